@@ -1,0 +1,60 @@
+"""Marks as must-link and cannot-link graphs (Jiang, Xie and Bai 2017, section 2)."""
+
+import numpy as np
+from scipy import sparse
+
+from segment.spectral.pencil import (
+    LinkLaplacian,
+    Pencil,
+    degrees_of,
+    shifted_laplacian,
+    with_self_loops,
+)
+
+
+def constrained_pencil(
+    weights: sparse.csr_array,
+    marks: np.ndarray,
+    soft_links: np.ndarray | None = None,
+    order: int | None = None,
+) -> Pencil:
+    """Build L_G = L_D + L_M and L_H = L_C + L_K.
+
+    Args:
+        weights: W, (n, n), symmetric.
+        marks: (n,), 0 for unmarked and 1..k for the sets V_l, none of them empty.
+        soft_links: (k, n), further must-link weights from each vertex to each set.
+        order: The n of the demand graph, where `weights` is part of a larger graph.
+    """
+    degrees = degrees_of(weights)
+    positive = with_self_loops(degrees)
+    c = 1 / (positive.min() * positive.max())
+    marked = np.flatnonzero(marks)
+    sets = marks[marked].astype(np.intp) - 1
+    volumes = np.bincount(sets, positive[marked])
+    shape = (len(volumes), len(marks))
+    members = sparse.csr_array((positive[marked], (sets, marked)), shape=shape)
+
+    link_weights = c * volumes[sets] * positive[marked]
+    if soft_links is None:
+        links = sparse.csr_array((link_weights, (sets, marked)), shape=shape)
+    else:
+        links = soft_links.astype(np.float64)
+        links[sets, marked] += link_weights
+    must_link = LinkLaplacian(links.sum(axis=0), links, np.diag(1 / links.sum(axis=1)))
+    return Pencil(
+        sparse_part=shifted_laplacian(weights, degrees + must_link.diagonal),
+        must_link=must_link,
+        apart=_cannot_link_and_demand(members, volumes, c, order or len(marks)),
+    )
+
+
+def _cannot_link_and_demand(
+    members: sparse.csr_array, volumes: np.ndarray, c: float, order: int
+) -> LinkLaplacian:
+    """L_C + L_K. The cannot-link degrees e lie in the span of the rows u_l of `members`."""
+    reach = c * (volumes.sum() - volumes)
+    degrees = members.T @ reach
+    across = c * (1 - np.eye(len(volumes)))
+    demand = np.outer(reach, reach) / (order * degrees.sum())
+    return LinkLaplacian(degrees * (1 + 1 / order), members, across + demand)

@@ -1,0 +1,147 @@
+"""The smallest eigenpairs of a singular pencil, by regularising it and running LOBPCG."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse.linalg import lobpcg
+
+from segment.errors import ConvergenceError
+from segment.spectral.pencil import Pencil
+
+Operator = Callable[[np.ndarray], np.ndarray]
+
+_ITERATIONS_PER_RUN = 200
+_RUNS = 5
+# Eigenvalues this far below the largest wanted one count as zero when residuals are judged.
+_NEGLIGIBLE = 1e-4
+
+
+@dataclass(frozen=True)
+class Eigenpairs:
+    """Eigenvalues λ, ascending, and their vectors: (n, r), each with mean 0."""
+
+    values: np.ndarray
+    vectors: np.ndarray
+    residuals: np.ndarray
+    iterations: int
+    mu: float
+
+
+class Regularized:
+    """K = −L_H and M = L_G + μ L_H + Z Zᵀ, so that K x = σ M x has σ = −1/(λ + μ)."""
+
+    def __init__(self, pencil: Pencil, mu: float) -> None:
+        self.pencil = pencil
+        self.mu = mu
+
+    def k(self, block: np.ndarray) -> np.ndarray:
+        return -(self.pencil.apart @ block)
+
+    def m(self, block: np.ndarray) -> np.ndarray:
+        return self.pencil.together(block) + self.mu * (self.pencil.apart @ block) + _means(block)
+
+
+class Eigensolver:
+    """Solves one pencil.
+
+    Args:
+        pencil: L_G and L_H.
+        precondition: Approximates the inverse of the pencil's sparse part on a block.
+        tick: Called once an iteration.
+    """
+
+    def __init__(
+        self, pencil: Pencil, precondition: Operator, tick: Callable[[], None] | None = None
+    ) -> None:
+        self._pencil = pencil
+        self._precondition = precondition
+        self._tick = tick
+        self._iterations = 0
+        # Scaling by the diagonal stops the marked rows from swamping the residual.
+        diagonal = pencil.sparse_part.diagonal()
+        self._root = np.sqrt(np.where(diagonal > 0, diagonal, pencil.apart.diagonal))[:, None]
+        # Below this, an eigenvalue is lost in rounding.
+        self._floor = 1e-11 * (self._root**2).sum() / pencil.apart.diagonal.sum()
+
+    def smallest(self, start: np.ndarray, tol: float, mu: float | None = None) -> Eigenpairs:
+        """Find as many of the smallest eigenpairs as `start` has columns.
+
+        Raises:
+            ConvergenceError: If a relative residual stays above `tol`.
+        """
+        values, vectors, residuals = self._rayleigh_ritz(start)
+        problem = Regularized(self._pencil, mu or max(values[-1], self._floor))
+        for _ in range(_RUNS):
+            if residuals.max() <= tol:
+                break
+            # LOBPCG's tolerance is absolute, for vectors of unit M-norm.
+            shifted = values + problem.mu
+            limits = np.sqrt(self._scales(values) / shifted) * problem.mu / shifted
+            vectors = self._iterate(problem, vectors, 0.9 * tol * limits.min())
+            values, vectors, residuals = self._rayleigh_ritz(vectors)
+        if not residuals.max() <= tol:
+            raise ConvergenceError(
+                f"The eigensolver stopped at a residual of {residuals.max():.1e}, above the "
+                f"tolerance {tol:g}. Raise --tol, and leave --mu unset."
+            )
+        return Eigenpairs(values, vectors, residuals, self._iterations, problem.mu)
+
+    def next_vector(self, found: Eigenpairs, start: np.ndarray, steps: int) -> np.ndarray:
+        """Approach the eigenvector after those `found`, without waiting for it to converge."""
+        problem = Regularized(self._pencil, found.mu)
+        return self._iterate(problem, start - _means(start), 1e-12, steps, found.vectors)
+
+    def _iterate(
+        self,
+        problem: Regularized,
+        start: np.ndarray,
+        limit: float,
+        steps: int = _ITERATIONS_PER_RUN,
+        found: np.ndarray | None = None,
+    ) -> np.ndarray:
+        root, shrink = self._root, 1 / self._root
+        if self._pencil.size < 5 * start.shape[1] + 20:  # Too small for LOBPCG.
+            identity, skip = np.eye(self._pencil.size), 0 if found is None else found.shape[1]
+            vectors = eigh(problem.k(identity), problem.m(identity))[1]
+            return vectors[:, skip : skip + start.shape[1]]
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # The caller judges the residuals itself.
+            _, scaled = lobpcg(
+                lambda block: problem.mu * shrink * problem.k(shrink * block),
+                root * start,
+                B=lambda block: shrink * problem.m(shrink * block),
+                M=lambda block: root * self._search_directions(root * block),
+                Y=None if found is None else root * found,
+                tol=limit,
+                maxiter=steps,
+                largest=False,
+            )
+        return shrink * scaled
+
+    def _search_directions(self, residuals: np.ndarray) -> np.ndarray:
+        self._iterations += 1
+        if self._tick is not None:
+            self._tick()
+        directions = self._precondition(residuals)
+        return directions - _means(directions)
+
+    def _rayleigh_ritz(self, block: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The best eigenpairs of the original pencil within a block, and their residuals."""
+        block = block - _means(block)
+        together, apart = self._pencil.together(block), self._pencil.apart @ block
+        values, rotation = eigh(block.T @ together, block.T @ apart)
+        misfit = (together @ rotation - apart @ (rotation * values)) / self._root
+        values = np.maximum(values, 0)
+        residuals = np.sqrt(np.einsum("ij,ij->j", misfit, misfit) / self._scales(values))
+        return values, block @ rotation, residuals
+
+    def _scales(self, values: np.ndarray) -> np.ndarray:
+        return np.maximum(values, max(_NEGLIGIBLE * values[-1], self._floor))
+
+
+def _means(block: np.ndarray) -> np.ndarray:
+    # A product, because numpy sums the columns of a thin block slowly.
+    return np.full(len(block), 1 / len(block)) @ block

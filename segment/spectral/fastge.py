@@ -1,0 +1,95 @@
+"""FAST-GE-2.0 (Jiang, Xie and Bai 2017, Algorithm 1), with two ways to label its vectors."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from segment.spectral.constraints import constrained_pencil
+from segment.spectral.eigensolver import Eigenpairs, Eigensolver, Operator
+from segment.spectral.embedding import kmeans, renormalize, renormalize_about
+from segment.spectral.multigrid import Multigrid
+from segment.spectral.partition import Partition, Settings
+from segment.spectral.pencil import Pencil
+
+_STEPS_FOR_LAST_VECTOR = 8
+
+
+class FastGE:
+    """Solves for the k − 1 vectors that tell k marked sets apart.
+
+    Args:
+        weights: W, (n, n). Every connected piece holds a mark or a soft link.
+        marks: (n,), 0 for unmarked and 1..k.
+        settings: For the eigensolver.
+        soft_links: (k, n), must-link weights besides those of the marks.
+        guess: (k, n), memberships to start from.
+        order: See `constrained_pencil`.
+    """
+
+    def __init__(
+        self,
+        weights: sparse.csr_array,
+        marks: np.ndarray,
+        settings: Settings,
+        soft_links: np.ndarray | None = None,
+        guess: np.ndarray | None = None,
+        order: int | None = None,
+    ) -> None:
+        self._marks = marks
+        pencil = constrained_pencil(weights, marks, soft_links, order)
+        cycle = Multigrid(pencil.sparse_part)
+        self._solver = Eigensolver(pencil, cycle, settings.tick)
+        pairs = self._solver.smallest(start_block(pencil, cycle, guess), settings.tol, settings.mu)
+
+        assert pencil.must_link is not None
+        links = pencil.must_link
+        self._centres = links.core @ (links.factors @ pairs.vectors)
+        signs = np.where(self._centres[0] < self._centres.mean(axis=0), -1.0, 1.0)
+        self._centres *= signs
+        self.pairs: Eigenpairs = replace(pairs, vectors=pairs.vectors * signs)
+
+    def by_membership(self) -> tuple[Partition, np.ndarray]:
+        """Give each vertex the segment whose centre is nearest. Also returns memberships, (k, n)."""
+        renormalized, memberships = renormalize_about(self.pairs.vectors, self._centres)
+        return self._partition(memberships.argmax(axis=0), renormalized), memberships
+
+    def as_published(self) -> Partition:
+        """The sign of the first vector for two segments, else k-means started at the marks."""
+        vectors = self.pairs.vectors
+        count = len(self._centres)
+        rows = renormalize(vectors)
+        if count == 2:
+            labels = (vectors[:, 0] < 0).astype(np.intp)
+        else:
+            centres = [rows[self._marks == label + 1].mean(axis=0) for label in range(count)]
+            labels = kmeans(rows, np.array(centres))[0]
+        return self._partition(labels, rows[:, 0])
+
+    def with_last_vector(self, partition: Partition) -> Partition:
+        """Renormalize over k vectors, as the paper's panel (d) does.
+
+        The k-th only shades the picture, and under strokes it lies in a large cluster of
+        eigenvalues, so it gets a few iterations and is not reported as an eigenpair.
+        """
+        if np.count_nonzero(self._marks) == len(self._centres):  # There is no k-th.
+            return partition
+        start = np.random.default_rng(0).standard_normal(len(self._marks)) * (self._marks > 0)
+        last = self._solver.next_vector(self.pairs, start[:, None], _STEPS_FOR_LAST_VECTOR)
+        rows = renormalize(np.hstack([self.pairs.vectors, last]))
+        return replace(partition, renormalized=rows[:, 0])
+
+    def _partition(self, nearest: np.ndarray, renormalized: np.ndarray) -> Partition:
+        labels = np.where(self._marks > 0, self._marks, nearest + 1).astype(self._marks.dtype)
+        return Partition(labels, self.pairs.vectors[:, 0], renormalized, self.pairs)
+
+
+def start_block(pencil: Pencil, cycle: Operator, guess: np.ndarray | None = None) -> np.ndarray:
+    """Spread each set's link weights over the graph with one cycle: (n, k − 1)."""
+    assert pencil.must_link is not None
+    links = pencil.must_link.factors[:-1].T
+    sources = links.toarray() if sparse.issparse(links) else links
+    if guess is None:
+        return cycle(sources)
+    start = np.ascontiguousarray(guess[:-1].T, dtype=np.float64)
+    return start + cycle(sources - pencil.sparse_part @ start)

@@ -1,0 +1,54 @@
+"""Clustering without marks: the random walk P = D⁻¹W (Meila and Shi 2001)."""
+
+import numpy as np
+from scipy import sparse
+
+from segment.spectral.eigensolver import Eigensolver
+from segment.spectral.embedding import cluster_rows, unit_rows
+from segment.spectral.multigrid import Multigrid
+from segment.spectral.partition import Partition, Settings
+from segment.spectral.pencil import (
+    LinkLaplacian,
+    Pencil,
+    degrees_of,
+    shifted_laplacian,
+    with_self_loops,
+)
+
+_SHIFT = 1e-6  # Multigrid needs a matrix that is not singular.
+
+
+def walk_pencil(weights: sparse.csr_array) -> Pencil:
+    """L_D x = λ D x without its constant solution; P's eigenvalues are 1 − λ.
+
+    The right side is D − d dᵀ/Σd, which equals D on every other eigenvector.
+    """
+    degrees = degrees_of(weights)
+    positive = with_self_loops(degrees)
+    demand = LinkLaplacian(positive, positive[None], np.array([[1 / positive.sum()]]))
+    return Pencil(shifted_laplacian(weights, degrees), None, demand)
+
+
+def split_by_walk(weights: sparse.csr_array, count: int, settings: Settings) -> Partition:
+    """Cluster the rows of P's `count` leading eigenvectors."""
+    pencil = walk_pencil(weights)
+    degrees = pencil.apart.diagonal
+    cycle = Multigrid(shifted_laplacian(weights, degrees_of(weights) + _SHIFT * degrees))
+    noise = np.random.default_rng(0).standard_normal((pencil.size, count - 1))
+    start = cycle(pencil.apart @ noise)
+    pairs = Eigensolver(pencil, cycle, settings.tick).smallest(start, settings.tol, settings.mu)
+
+    vectors = pairs.vectors - degrees @ pairs.vectors / degrees.sum()
+    vectors *= np.where(vectors[0] < 0, -1.0, 1.0)
+    constant = np.full((pencil.size, 1), 1 / np.sqrt(degrees.sum()))
+    rows = unit_rows(np.hstack([vectors, constant]))
+    return Partition(cluster_rows(rows, count) + 1, vectors[:, 0], rows[:, 0], pairs)
+
+
+def normalized_cut(weights: sparse.csr_array, labels: np.ndarray) -> float:
+    """Σ cut(A)/vol(A) over the segments: each one's chance that the walk leaves it in a step."""
+    edges = weights.tocoo()
+    sources = labels[edges.row]
+    volumes = np.bincount(sources, edges.data)
+    cuts = np.bincount(sources, edges.data * (sources != labels[edges.col]))
+    return float((cuts[volumes > 0] / volumes[volumes > 0]).sum())
