@@ -1,0 +1,124 @@
+"""Decode flat pictures with Pillow."""
+
+import io
+import warnings
+from dataclasses import replace
+from typing import BinaryIO
+
+import numpy as np
+from PIL import Image, ImageFile, UnidentifiedImageError
+
+from segment.errors import InputError
+from segment.files.raster import Raster, check_size, split_alpha
+
+# `check_size` takes the place of Pillow's guard, which warns about ordinary phone photos.
+Image.MAX_IMAGE_PIXELS = None
+
+# The first five open without loading the rest of Pillow's plugins.
+_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "WEBP", "AVIF", "TIFF", "JPEG2000")
+_LOSSY_FORMATS = ("JPEG", "MPO", "WEBP", "AVIF", "HEIF", "JPEG2000")
+_HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+_ORIENTATION_TAG = 0x0112
+
+
+def open_picture(file: BinaryIO) -> ImageFile.ImageFile:
+    """Read a picture's header, and check its size."""
+    header = file.read(32)
+    file.seek(0)
+    is_heic = header[4:8] == b"ftyp" and header[8:12] in _HEIC_BRANDS and b"avif" not in header
+    try:
+        image = _open_heic(file) if is_heic else Image.open(file, formats=_FORMATS)
+    except UnidentifiedImageError:
+        raise InputError(
+            "not an image in a known format, or its header is damaged: save it as PNG or JPEG."
+        ) from None
+    check_size(image.size[::-1])
+    return image
+
+
+def decode_picture(file: BinaryIO) -> Raster:
+    """Decode the first frame of a picture at its full depth."""
+    with warnings.catch_warnings():
+        # Cameras write faulty EXIF blocks, and Pillow warns while it reads round the fault.
+        warnings.simplefilter("ignore", UserWarning)
+        image = open_picture(file)
+        raster = _decode_deep_png(file) if _is_deep_png(image) else _decode(image)
+        orientation = image.getexif().get(_ORIENTATION_TAG, 1)
+    return replace(
+        raster,
+        orientation=orientation if orientation in range(1, 9) else 1,
+        lossy=image.format in _LOSSY_FORMATS,
+        icc_profile=image.info.get("icc_profile"),
+    )
+
+
+def _open_heic(file: BinaryIO) -> ImageFile.ImageFile:
+    try:
+        import pillow_heif
+    except ImportError:
+        raise InputError(
+            "HEIC needs the heic extra: pip install 'scribble-segment[heic]'."
+        ) from None
+    pillow_heif.register_heif_opener()
+    return Image.open(file, formats=("HEIF",))
+
+
+def _is_deep_png(image: ImageFile.ImageFile) -> bool:
+    """Whether this is a 16-bit PNG of which Pillow would keep only 8 bits."""
+    if image.format != "PNG" or ";16" not in str(image.tile[0].args):
+        return False
+    return image.mode != "I;16" or "transparency" in image.info
+
+
+def _decode_deep_png(file: BinaryIO) -> Raster:
+    import imagecodecs
+
+    file.seek(0)
+    samples = imagecodecs.png_decode(file.read())
+    pixels, alpha = split_alpha(samples) if samples.shape[2] in (2, 4) else (samples, None)
+    return Raster(pixels, alpha=alpha)
+
+
+def _decode(image: Image.Image) -> Raster:
+    image.load()
+    if image.mode == "P":
+        return _decode_indexed(image)
+    if image.mode == "CMYK":
+        image = _cmyk_to_rgb(image)
+    elif "transparency" in image.info or image.mode in ("PA", "RGBa"):
+        image = image.convert("LA" if image.mode in ("1", "L") else "RGBA")
+    elif image.mode in ("1", "YCbCr", "LAB", "RGBX"):
+        image = image.convert("L" if image.mode == "1" else "RGB")
+    samples = np.asarray(image)
+    pixels, alpha = split_alpha(samples) if image.mode in ("LA", "RGBA") else (samples, None)
+    return Raster(pixels, alpha=alpha)
+
+
+def _decode_indexed(image: Image.Image) -> Raster:
+    image.apply_transparency()
+    entries = np.array(image.getpalette("RGBA"), np.uint8).reshape(-1, 4)
+    table = np.full((256, 4), (0, 0, 0, 255), np.uint8)
+    table[: len(entries)] = entries
+    indices = np.asarray(image)
+    alpha = None
+    if table[:, 3].min() < 255:
+        alpha = np.asarray(Image.fromarray(indices).point(table[:, 3].tolist()))
+    opaque = alpha is None or alpha.min() == 255
+    return Raster(indices, alpha=None if opaque else alpha, palette=table[:, :3].copy())
+
+
+def _cmyk_to_rgb(image: Image.Image) -> Image.Image:
+    """Inks look garish without their profile, so it is applied if there is a sound one."""
+    if profile := image.info.get("icc_profile"):
+        from PIL import ImageCms
+
+        try:
+            srgb = ImageCms.createProfile("sRGB")
+            converted = ImageCms.profileToProfile(
+                image, io.BytesIO(profile), srgb, outputMode="RGB"
+            )
+        except ImageCms.PyCMSError:
+            converted = None
+        if converted is not None:
+            return converted
+    return image.convert("RGB")
