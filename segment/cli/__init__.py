@@ -1,0 +1,53 @@
+"""The command line: parse, call, report.
+
+Commands import the numerical code only when they run, so that `--help` answers at once.
+"""
+
+import io
+import os
+import sys
+from typing import Any
+
+import click
+
+from segment import __version__
+from segment.cli.batch import batch
+from segment.cli.figure import figure
+from segment.cli.run import run
+from segment.errors import SegmentError
+
+
+class _Commands(click.Group):
+    """Turns the errors that users can cause into one line."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SegmentError as error:
+            raise click.ClickException(str(error)) from error
+        except MemoryError as error:
+            raise click.ClickException(
+                "Out of memory: close other programs, or use a smaller copy of the image."
+            ) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="segment")
+def main() -> None:
+    """Cut a picture into regions from a few painted strokes.
+
+    Paint green on the object and red on the rest, then:
+
+    \b
+      segment run photo.png --scribbles marks.png
+    """
+    # The solver runs BLAS on one thread, and starting the others slows numpy's import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A file name that the console cannot show must not fail a finished job.
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+main.add_command(run)
+main.add_command(batch)
+main.add_command(figure)

@@ -1,0 +1,1 @@
+"""Arrays to pictures. Nothing here opens a file."""

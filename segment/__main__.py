@@ -1,0 +1,6 @@
+"""`python -m segment`."""
+
+from segment.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="segment")

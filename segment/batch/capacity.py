@@ -1,0 +1,54 @@
+"""How many images this machine can work on at once."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from loky import cpu_count
+
+from segment.errors import SegmentError
+from segment.files.photos import photo_pixels
+from segment.job import Job
+
+_WORKER_BYTES = 200_000_000
+_MODEL_BYTES = 1_000_000_000
+_BYTES_A_PIXEL = 100
+_BYTES_A_PIXEL_AT_FULL_SIZE = 3_000
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+def default_workers(jobs: Iterable[Job], cpus: int, memory: int) -> int:
+    """One for each CPU, as far as the largest photos fit into `memory` together."""
+    workers = 0
+    for need in sorted(map(_memory_needed, jobs), reverse=True)[:cpus]:
+        memory -= need
+        workers += memory >= 0
+    return max(workers, 1)
+
+
+def usable_cpus() -> int:
+    """The CPUs that affinity and a container's quota leave to this process."""
+    return int(cpu_count())
+
+
+def usable_memory() -> int:
+    """Free bytes, within a container's limit, which psutil does not see."""
+    limits = [psutil.virtual_memory().available]
+    for path in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):
+            limits.append(int(Path(path).read_bytes()))
+    return min(limits)
+
+
+def _memory_needed(job: Job) -> int:
+    try:
+        pixels = photo_pixels(job.photo)
+    except SegmentError:
+        pixels = 0  # Its task will report it.
+    at_full_size = job.options.full_resolution or job.options.method == "paper"
+    return (
+        _WORKER_BYTES
+        + _MODEL_BYTES * (job.options.method == "learned")
+        + pixels * (_BYTES_A_PIXEL_AT_FULL_SIZE if at_full_size else _BYTES_A_PIXEL)
+    )

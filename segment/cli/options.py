@@ -1,0 +1,162 @@
+"""The options that commands share, each declared once.
+
+Each group reaches its command as one object: `options`, `reading`, `saving` or `console`.
+"""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from segment.cli.console import Console
+from segment.cli.types import KindList, Spacing, UserPath
+from segment.errors import InputError
+from segment.files.settings import (
+    COLORMAPS,
+    DEFAULT_FOLDER,
+    DEFAULT_KINDS,
+    KINDS,
+    Reading,
+    Saving,
+)
+from segment.options import METHODS, Method, Options
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def _group(name: str, build: Callable[..., object], *options: Decorator) -> Decorator:
+    """Add `options` to a command, which gets `name=build(**their_values)` in their place."""
+    keys = list(inspect.signature(build).parameters)
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        def call(**values: Any) -> Any:
+            built = build(**{key: values.pop(key) for key in keys if key in values})
+            return command(**values, **{name: built})
+
+        decorated: Callable[..., Any] = functools.update_wrapper(call, command)
+        for option in reversed(options):
+            decorated = option(decorated)
+        return decorated
+
+    return decorate
+
+
+def _model_folder(_context: click.Context, _option: object, path: Path | None) -> str | None:
+    return str(path.absolute()) if path else None
+
+
+def method_options(method: Method = Options.method, *, segments: bool = True) -> Decorator:
+    """`options`: how to segment. A command that always has marks can leave `--segments` out."""
+    segments_option = click.option(
+        "--segments", type=int, metavar="K", help="Find K segments without marks."
+    )
+    return _group(
+        "options",
+        Options,
+        *([segments_option] if segments else []),
+        click.option(
+            "--method",
+            type=click.Choice(METHODS),
+            default=method,
+            show_default=True,
+            help="Compare pixels by colour, by the paper's contours, or by learned features.",
+        ),
+        click.option(
+            "--model",
+            type=UserPath(exists=True, file_okay=False),
+            callback=_model_folder,
+            help="A folder with the model for --method learned.",
+        ),
+        click.option(
+            "--appearance",
+            default=Options.appearance,
+            show_default=True,
+            help="How strongly pixels join the segment that they look like; 0 is off.",
+        ),
+        click.option("--full-resolution", is_flag=True, help="Solve on all pixels at once (slow)."),
+        click.option(
+            "--mu", type=float, help="The pencil's shift. [default: by the graph's scale]"
+        ),
+        click.option(
+            "--tol", default=Options.tol, show_default=True, help="The eigensolver's tolerance."
+        ),
+    )
+
+
+def check_one_source(scribbles: Path | None, options: Options) -> None:
+    if scribbles and options.segments:
+        raise InputError("Give --scribbles or --segments, not both: the marks set the segments.")
+
+
+reading_options = _group(
+    "reading",
+    Reading,
+    click.option("--must-link", metavar="COLOR", help="The object's colour. [default: green]"),
+    click.option("--cannot-link", metavar="COLOR", help="The background's colour. [default: red]"),
+    click.option(
+        "--unmarked", type=int, metavar="VALUE", help="What means 'no mark' in a label image."
+    ),
+    click.option(
+        "--roi", type=UserPath(dir_okay=False), help="A mask: segment only where it is not 0."
+    ),
+    click.option("--spacing", type=Spacing(), help="A voxel's size. [default: from the file]"),
+    click.option("--axes", metavar="AXES", help="The file's axes, such as ZYX or YXC."),
+)
+
+colormap_option = click.option(
+    "--colormap",
+    type=click.Choice(COLORMAPS),
+    default=Saving.colormap,
+    show_default=True,
+    help="The colours of heat maps.",
+)
+
+folder_option = click.option(
+    "-o",
+    "--output",
+    "folder",
+    type=UserPath(file_okay=False),
+    default=DEFAULT_FOLDER,
+    show_default=True,
+    help="The folder for the outputs.",
+)
+
+
+def saving_options(kinds: tuple[str, ...] = KINDS) -> Decorator:
+    """`saving`: which of `kinds` to write."""
+
+    def build(
+        save: tuple[tuple[str, ...], ...], only: tuple[str, ...] | None, colormap: str
+    ) -> Saving:
+        wanted = set(only or DEFAULT_KINDS).union(*save)
+        return Saving(tuple(kind for kind in kinds if kind in wanted), colormap)
+
+    extras = ", ".join(kind for kind in kinds if kind not in DEFAULT_KINDS)
+    return _group(
+        "saving",
+        build,
+        click.option(
+            "--save",
+            type=KindList(kinds),
+            multiple=True,
+            help=f"Also write these, as a comma list: {extras}, or all.",
+        ),
+        click.option(
+            "--only",
+            type=KindList(kinds),
+            help=f"Write these in place of the usual {', '.join(DEFAULT_KINDS)}.",
+        ),
+        colormap_option,
+    )
+
+
+console_options = _group(
+    "console",
+    Console,
+    click.option("-q", "--quiet", is_flag=True, help="Print only errors and notes."),
+    click.option("-v", "--verbose", is_flag=True, help="Print more detail."),
+    click.option("--json", "as_json", is_flag=True, help="Print JSON in place of text."),
+)

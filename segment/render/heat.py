@@ -1,0 +1,55 @@
+"""Eigenvectors as heat maps."""
+
+import numpy as np
+from PIL import Image
+
+from segment.render.palette import indexed
+
+# Evenly spaced stops, since importing matplotlib for its tables would double the start-up time.
+_STOPS = {
+    "viridis": "440154 48186a 472d7b 424086 3b528b 33638d 2c728e 26828e 21918c "
+    "1fa088 28ae80 3fbc73 5ec962 84d44b addc30 d8e219 fde725",
+    "jet": "000080 0000ff 0080ff 00ffff 80ff80 ffff00 ff8000 ff0000 800000",
+    "gray": "000000 ffffff",
+}
+_NO_SEGMENT = (128, 128, 128)
+_SAMPLE = 50_000
+_TAIL = 0.02
+
+
+def heat_map(
+    values: np.ndarray, labels: np.ndarray, limits: tuple[float, float], colormap: str
+) -> Image.Image:
+    """An indexed picture: 1..255 span `limits`, and 0 is grey, for pixels in no segment."""
+    low, high = limits
+    levels = np.subtract(values, low, dtype=np.float32)
+    levels *= 254 / (high - low) if high > low else 0
+    levels += 1.5
+    # Unlike clip, fmax also disposes of NaN.
+    np.fmin(np.fmax(levels, 1, out=levels), 255, out=levels)
+    indices = levels.astype(np.uint8)
+    indices *= labels != 0
+    return indexed(indices, np.vstack([_NO_SEGMENT, _ramp(colormap)]))
+
+
+def heat_limits(values: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
+    """A range that holds the bulk of every segment, however small, but not the spikes at marks."""
+    values, labels = values.reshape(-1), labels.reshape(-1)
+    # One pixel from each run of a label finds the segments that the regular sample steps over.
+    run_starts = np.flatnonzero(labels[1:] != labels[:-1]) + 1
+    regular = np.arange(0, labels.size, labels.size // _SAMPLE | 1)
+    missed = ~np.isin(labels[run_starts], labels[regular])
+    places = np.concatenate([regular, run_starts[missed]])
+    values, labels = values[places], labels[places]
+    ranges = [
+        np.quantile(values[labels == label], (_TAIL, 1 - _TAIL))
+        for label in np.unique(labels)
+        if label
+    ]
+    return (float(np.min(ranges)), float(np.max(ranges))) if ranges else (0, 0)
+
+
+def _ramp(colormap: str) -> np.ndarray:
+    stops = np.frombuffer(bytes.fromhex(_STOPS[colormap]), np.uint8).reshape(-1, 3)
+    places = np.linspace(0, len(stops) - 1, 255)
+    return np.column_stack([np.interp(places, range(len(stops)), part) for part in stops.T]).round()
