@@ -1,5 +1,7 @@
 """Read an image whose values are labels, and find the value that means unmarked."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from segment.errors import InputError
@@ -81,11 +83,11 @@ def infer_unmarked(values: np.ndarray, counts: dict[int, int]) -> int:
     )
 
 
-def is_trimap(values: np.ndarray, counts: dict[int, int]) -> bool:
+def is_trimap(values: np.ndarray, levels: Collection[int]) -> bool:
     """Whether the values are black, one grey and white."""
-    if len(counts) != 3:
+    if len(levels) != 3:
         return False
-    black, grey, white = counts
+    black, grey, white = levels
     return black == 0 and white in (255, full_scale(values.dtype)) and 0.2 < grey / white < 0.9
 
 

@@ -1,0 +1,298 @@
+"""Find the few paints that explain all the shades of painted strokes.
+
+A pixel under a stroke is `under + opacity * (paint - under)`, so the shades of one paint lie on
+lines that meet at its colour. What is left over counts as a new paint only if it stands alone or
+fills an area; fringes and crossings do neither.
+"""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from segment.errors import InputError
+from segment.files.colors import NAMED_COLORS, Color, color_name
+from segment.files.grounds import NOT_THIS_PHOTO
+from segment.files.ink import Ink, pack
+from segment.files.label_images import check_label_count
+
+_MOST_ROUNDS = 60
+_MOST_ESTIMATED_PAINTS = 20
+_FAINTEST_PAINT = 32
+_TRIED_OPACITIES = (1, 0.85, 0.72, 0.6, 0.5, 0.42, 0.35, 0.3, 0.25, 0.2)
+
+
+@dataclass(frozen=True)
+class _Paint:
+    color: Color
+    opacity: float = 1.0
+    exact: bool = False
+
+
+def separate_paints(ink: Ink) -> tuple[np.ndarray, list[Color]]:
+    """A picture with each stroke's paint numbered from 1, and the colours of those paints."""
+    search = _Search(ink)
+    rest = search.take_flat_colors()
+    rest, peak = search.without_edges(rest)
+    search.take_shades(rest, peak)
+    search.assign(rest, peak)
+    search.refuse_pictures()
+    return search.merged()
+
+
+class _Search:
+    """The paints found so far, and the pixels that each owns."""
+
+    def __init__(self, ink: Ink) -> None:
+        self.ink = ink
+        self.paints: list[_Paint] = []
+        self.owner = ink.image(np.zeros(len(ink), np.uint16))
+        self.strength = ink.image(ink.strength)
+
+    def take_flat_colors(self) -> Ink:
+        """Accept the colours that a clean file repeats exactly, and return the other pixels."""
+        ink = self.ink
+        if ink.noise > 2 or len(ink) == 0:
+            return ink
+        codes = pack(ink.color)
+        order = np.argsort(codes, kind="stable")
+        starts = np.flatnonzero(np.diff(codes[order], prepend=0, append=0))
+        counts = np.diff(starts)
+        hard_edged = ink.ground != "photo" and self._has_hard_edges(len(counts))
+        if hard_edged:
+            check_label_count(len(counts))
+        crowded = hard_edged and len(counts) > len(NAMED_COLORS)
+        packed = ink.image(codes)
+        left = np.ones(len(ink), bool)
+        for group in np.argsort(-counts, kind="stable")[: None if hard_edged else _MOST_ROUNDS]:
+            chosen = order[starts[group] : starts[group + 1]]
+            members = ink[chosen]
+            if hard_edged or self._is_flat_paint(members.sample(500), packed):
+                opacity = _full_opacity(members)
+                paint = _Paint(tuple(members.color[:, 0].tolist()), opacity, exact=True)
+                if crowded or not self._is_overlap(paint, members):
+                    self._accept(paint, members)
+                    left[chosen] = members.strength < 0.95 * members.strength.max()
+                    self.owner[ink.where[chosen[left[chosen]]]] = 0
+        return ink[np.flatnonzero(left)]
+
+    def without_edges(self, ink: Ink) -> tuple[Ink, np.ndarray]:
+        """The pixels at least half as strong as their strongest neighbour, and that strength."""
+        peak = self._peak(ink)
+        inner = np.flatnonzero(ink.strength >= 0.5 * peak)
+        return ink[inner], peak[inner]
+
+    def take_shades(self, ink: Ink, peak: np.ndarray) -> None:
+        """Find further paints among the pixels that the known ones do not explain."""
+        ridge = ink.strength >= (0.6 if ink.ground == "photo" else 0.85) * peak
+        left = ink[np.flatnonzero(ridge & (ink.strength >= _FAINTEST_PAINT + 2 * ink.noise))]
+        for number, paint in enumerate(self.paints, start=1):
+            explained = _explains(paint, left)
+            self.owner[left.where[explained]] = number
+            left = left[np.flatnonzero(~explained)]
+        for _ in range(_MOST_ROUNDS):
+            if len(left) == 0:
+                return
+            paint, source = _propose(left.sample(600))
+            explained = _explains(paint, left) | (left.where == source)
+            members, left = left[np.flatnonzero(explained)], left[np.flatnonzero(~explained)]
+            if self._stands_alone(members) and not self._is_overlap(paint, members):
+                self._accept(paint, members)
+        if len(left) > 0.05 * len(self.ink):
+            raise InputError(NOT_THIS_PHOTO)
+
+    def assign(self, ink: Ink, peak: np.ndarray) -> None:
+        """Give each pixel to the paint that explains it best, or to none."""
+        best = np.zeros(len(ink), np.uint16)
+        lowest = np.full(len(ink), np.inf, np.float32)
+        to_peak = peak / ink.strength.astype(np.float32)
+        for number, paint in enumerate(self.paints, start=1):
+            misfit, opacity = _fit(paint, ink)
+            cost = misfit + 0.3 * np.abs(opacity * to_peak / paint.opacity - 1)
+            faintest = 0.5 if ink.noise or ink.ground == "photo" else 0.25
+            better = (misfit < 1.25) & (opacity >= faintest * paint.opacity) & (cost < lowest)
+            best[better], lowest[better] = number, cost[better]
+        self.owner[ink.where] = best
+        self._drop_doubtful(ink[np.flatnonzero(best)])
+
+    def refuse_pictures(self) -> None:
+        """Strokes are a few even paints; another picture leaves many, or shades of them all."""
+        if sum(not paint.exact for paint in self.paints) > _MOST_ESTIMATED_PAINTS:
+            raise InputError(NOT_THIS_PHOTO)
+        if len(self.ink) < 0.15 * self.owner.size:
+            return
+        ink = self.ink.sample(2000)
+        even = np.zeros(len(ink), bool)
+        for paint in self.paints if any(not paint.exact for paint in self.paints) else ():
+            misfit, opacity = _fit(paint, ink)
+            even |= (misfit < 0.3) & (ink.ground != "photo" or abs(opacity - paint.opacity) < 0.1)
+            if even.mean() > 0.5:
+                return
+        if any(not paint.exact for paint in self.paints):
+            raise InputError(NOT_THIS_PHOTO)
+
+    def merged(self) -> tuple[np.ndarray, list[Color]]:
+        """The result, with estimates of the same colour joined and unused paints left out."""
+        owners = self.owner[self.ink.where]
+        used = np.bincount(owners, minlength=len(self.paints) + 1)[1:] > 0
+        firsts = self._first_of_each_color()
+        kept = sorted({first for first, is_used in zip(firsts, used, strict=True) if is_used})
+        numbers = [0, *(kept.index(first) + 1 if first in kept else 0 for first in firsts)]
+        table = np.array(numbers, np.min_scalar_type(len(kept)))
+        picture = self.ink.image(table[owners]).reshape(self.ink.shape)
+        return picture, [self.paints[first].color for first in kept]
+
+    def _first_of_each_color(self) -> list[int]:
+        names = [color_name(paint.color) for paint in self.paints]
+        return [
+            index if paint.exact else names.index(name)
+            for index, (paint, name) in enumerate(zip(self.paints, names, strict=True))
+        ]
+
+    def _accept(self, paint: _Paint, members: Ink) -> None:
+        self.paints.append(paint)
+        self.owner[members.where] = len(self.paints)
+
+    def _peak(self, ink: Ink) -> np.ndarray:
+        peak = ink.strength.copy()
+        for neighbour in ink.around(self.strength):
+            np.maximum(peak, neighbour, out=peak)
+        return peak
+
+    def _has_hard_edges(self, color_count: int) -> bool:
+        """Whether a pencil drew this: hardly any pixel is a step between two strengths."""
+        ink = self.ink.sample(4000)
+        sides = list(ink.around(self.strength))
+        steps = np.zeros(len(ink), bool)
+        for before, after in ((sides[1], sides[6]), (sides[3], sides[4])):
+            low, high = np.minimum(before, after), np.maximum(before, after)
+            steps |= (low == 0) & (ink.strength < high)
+        edge = np.min([sides[1], sides[3], sides[4], sides[6]], axis=0) == 0
+        return bool(edge.any() and steps.sum() <= 0.02 * edge.sum()) and (
+            self.ink.ground == "plain" or self.ink.strength.min() == 255 or color_count == 1
+        )
+
+    def _is_flat_paint(self, members: Ink, packed: np.ndarray) -> bool:
+        if not (members.count_around(packed) == 8).any():
+            return False
+        if members.ground == "photo":
+            # Only opaque paint stays the same while the photo beneath it changes.
+            return bool(np.ptp(members.under, axis=1).max() > 8)
+        on_top = (members.strength == self._peak(members)).mean() > 0.5
+        return members.strength.max() >= _FAINTEST_PAINT and (
+            members.ground == "transparent" or bool(on_top)
+        )
+
+    def _owners_near(self, ink: Ink) -> np.ndarray:
+        reach = 5 if ink.noise else 3
+        return np.array(
+            [found for step in range(1, reach + 1) for found in ink.around(self.owner, step)]
+        )
+
+    def _stands_alone(self, members: Ink) -> bool:
+        """Whether these pixels are a stroke, and not specks or the fringe of another."""
+        ink, image = members.sample(1000), members.image(np.ones(len(members), bool))
+        company = ink.count_around(image)
+        apart = ~self._owners_near(ink).any(axis=0)
+        if not ink.noise:
+            return bool(apart.any() or (company == 8).mean() > 0.1)
+        solid = (company == 8) & (ink.count_around(image, 2) == 8)
+        strong = ink.strength > _FAINTEST_PAINT + 4 * ink.noise
+        alone = apart & ((company >= 2) & strong | solid)
+        return bool(alone.sum() >= max(4, 0.1 * len(ink)) or solid.mean() > 0.1)
+
+    def _is_overlap(self, paint: _Paint, members: Ink) -> bool:
+        """Whether this is what known paints give where their strokes cross."""
+        ink = members.sample(500)
+        touched = [
+            self.paints[number - 1] for number in np.unique(self._owners_near(ink)) if number
+        ]
+        color, under = np.median(ink.color, axis=1), np.median(ink.under, axis=1)
+        if paint.exact and paint.color in NAMED_COLORS.values():
+            return False
+        if len(members) > 0.5 * np.count_nonzero(self.owner[self.ink.where]):
+            return False
+        for first, second in combinations(touched, 2):
+            origin = np.array(second.color) if ink.ground == "transparent" else under
+            if _is_mixture(color, origin, first.color, second.color):
+                return True
+        return paint.exact and any(
+            color_name(other.color) == color_name(paint.color)
+            and _explains(other, ink, strongest=3).mean() > 0.5
+            for other in touched
+        )
+
+    def _drop_doubtful(self, ink: Ink) -> None:
+        """Unmark shades that touch another colour, and specks in a noisy file."""
+        group = np.array([0, *(first + 1 for first in self._first_of_each_color())], np.uint16)
+        own = group[self.owner[ink.where]]
+        friends, doubtful = np.zeros(len(ink), np.uint8), np.zeros(len(ink), bool)
+        for neighbour in map(group.take, ink.around(self.owner)):
+            friends += neighbour == own
+            doubtful |= (neighbour != own) & (neighbour != 0)
+        self.owner[ink.where[doubtful | (friends < (2 if ink.noise else 0))]] = 0
+
+
+def _full_opacity(members: Ink) -> float:
+    return members.strength.max() / 255 if members.ground == "transparent" else 1.0
+
+
+def _fit(paint: _Paint, ink: Ink) -> tuple[np.ndarray, np.ndarray]:
+    """Each pixel's misfit to the paint's shades, as a share of what is allowed, and its opacity."""
+    toward = np.array(paint.color, np.float32)[:, None] - ink.under
+    if ink.ground == "transparent":
+        # Editors that store colour times alpha round the colour of faint pixels coarsely.
+        allowed = 24 + 3 * ink.noise + np.float32(512) / ink.strength
+        return _length(toward) / allowed, ink.strength / np.float32(255)
+    change = ink.color.astype(np.float32) - ink.under
+    opacity = (change * toward).sum(axis=0) / np.maximum((toward * toward).sum(axis=0), 1)
+    allowed = 8 + 1.5 * ink.noise + np.float32(0.12) * ink.strength
+    return _length(change - opacity * toward) / allowed, opacity
+
+
+def _length(vectors: np.ndarray) -> np.ndarray:
+    return np.sqrt((vectors * vectors).sum(axis=0))
+
+
+def _explains(paint: _Paint, ink: Ink, strongest: float = 1.3) -> np.ndarray:
+    misfit, opacity = _fit(paint, ink)
+    return (misfit < 1) & (opacity > 0) & (opacity < strongest)
+
+
+def _is_mixture(color: np.ndarray, origin: np.ndarray, *paints: Color) -> bool:
+    directions = (np.array(paints) - origin).T
+    shares = np.linalg.lstsq(directions, color - origin, rcond=1e-3)[0]
+    misfit = np.linalg.norm(directions @ shares.clip(0, 1) - (color - origin))
+    return bool(misfit < 30 and shares.sum() < 1.15)
+
+
+def _propose(ink: Ink) -> tuple[_Paint, int]:
+    """The paint that predicts most of these pixels, and the pixel that suggested it."""
+    seeds = ink.sample(32)
+    opacities = np.array(_TRIED_OPACITIES if ink.ground == "photo" else (1,), np.float32)[:, None]
+    change = seeds.color.astype(np.float32) - seeds.under
+    room = np.where(change > 0, 255 - seeds.under, seeds.under) + 2 + ink.noise
+    opacities = np.maximum(opacities, (np.abs(change) / room).max(axis=0))
+    colors = (seeds.under[:, None] + change[:, None] / opacities.clip(1e-3)).clip(0, 255)
+    under = ink.under[:, None, None].astype(np.float32)
+    predicted = under + opacities[..., None] * (colors[..., None] - under)
+    misfit = _length(predicted - ink.color[:, None, None]) / (6 + 1.5 * ink.noise)
+    scores = (ink.strength / (1 + misfit**2)).sum(axis=-1)
+    # Over an even photo all opacities fit alike, and paint is more often vivid than dull.
+    trial, seed = np.unravel_index((scores * (1 - 0.04 * opacities)).argmax(), scores.shape)
+    paint = _Paint(_as_color(colors[:, trial, seed]), float(opacities[trial, seed]))
+    return paint if ink.ground == "photo" else _at_full_strength(paint, ink), seeds.where[seed]
+
+
+def _at_full_strength(paint: _Paint, ink: Ink) -> _Paint:
+    """Thin or soft strokes are mostly pale shades; the strongest of them show the paint."""
+    shades = ink[_explains(paint, ink, strongest=np.inf)]
+    if len(shades) == 0:
+        return paint
+    strongest = shades[shades.strength >= np.percentile(shades.strength, 80)]
+    return _Paint(_as_color(np.median(strongest.color, axis=1)), _full_opacity(strongest))
+
+
+def _as_color(channels: np.ndarray) -> Color:
+    red, green, blue = (round(float(channel)) for channel in channels)
+    return red, green, blue
