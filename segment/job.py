@@ -1,6 +1,7 @@
 """One photo's way from its files to its outputs. Every command goes through here."""
 
 import hashlib
+import re
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
@@ -127,8 +128,15 @@ def write_outputs(
         "seconds": {stage: round(value, 4) for stage, value in seconds.items()},
     }
     files[job.output("report.json").name] = f"{report_text(report)}\n".encode()
-    write_files(job.folder, files, job.inputs.values())
+    write_files(job.folder, files, job.inputs.values(), obsolete=_earlier_masks(job))
     return report
+
+
+def _earlier_masks(job: Job) -> list[str]:
+    """Left beside a new set of masks, those of segments that are gone would pass for current."""
+    report = read_report(job.output("report.json")) if "masks" in job.saving.kinds else None
+    pattern = re.escape(job.output("mask-").name) + r"\d+\.(png|tif)"
+    return [name for name in report["files"] if re.fullmatch(pattern, name)] if report else []
 
 
 def current_report(job: Job) -> Report | None:

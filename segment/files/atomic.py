@@ -8,8 +8,13 @@ from tempfile import TemporaryDirectory
 from segment.errors import InputError, SegmentError
 
 
-def write_files(folder: Path, contents: Mapping[str, bytes], inputs: Collection[Path] = ()) -> None:
-    """Write each name's bytes into `folder`, refusing to replace any of `inputs`.
+def write_files(
+    folder: Path,
+    contents: Mapping[str, bytes],
+    inputs: Collection[Path] = (),
+    obsolete: Iterable[str] = (),
+) -> None:
+    """Write each name's bytes into `folder` and remove `obsolete`, never touching `inputs`.
 
     Nothing is replaced until everything is on disk. Of several files the last one vouches for
     the others: it is absent while they are a mix of old and new.
@@ -23,6 +28,9 @@ def write_files(folder: Path, contents: Mapping[str, bytes], inputs: Collection[
                 Path(staging, name).write_bytes(content)
             if len(targets) > 1:
                 targets[-1].unlink(missing_ok=True)
+            for path in (folder / name for name in obsolete if name not in contents):
+                if not _is_among(path, inputs):
+                    path.unlink(missing_ok=True)
             for target in targets:
                 Path(staging, target.name).replace(target)
     except OSError as error:
@@ -37,7 +45,7 @@ def check_targets(targets: Iterable[Path], inputs: Collection[Path]) -> None:
     for target in targets:
         if target.is_dir():
             raise InputError(f"{target} is a folder: move it, or choose another place with -o.")
-        if target.exists() and any(path.exists() and target.samefile(path) for path in inputs):
+        if _is_among(target, inputs):
             raise InputError(f"An output would replace the input {target}: choose another -o.")
 
 
@@ -50,3 +58,7 @@ def check_folder(folder: Path) -> None:
         raise InputError(f"{nearest} is a file, not a folder: choose another place with -o.")
     if not os.access(nearest, os.W_OK | os.X_OK):
         raise InputError(f"Cannot write to {nearest}: choose another place with -o.")
+
+
+def _is_among(path: Path, inputs: Collection[Path]) -> bool:
+    return path.exists() and any(other.exists() and path.samefile(other) for other in inputs)

@@ -47,5 +47,9 @@ def read_report(path: Path) -> Report | None:
         report = json.loads(path.read_bytes())
     except (OSError, ValueError):
         return None
-    is_ours = isinstance(report, dict) and report.get("format_version") == FORMAT_VERSION
+    is_ours = (
+        isinstance(report, dict)
+        and report.get("format_version") == FORMAT_VERSION
+        and {"saved", "files"} <= report.keys()
+    )
     return report if is_ours else None

@@ -6,7 +6,7 @@ from PIL import Image
 from segment.render.lines import boundary_lines, dots, line_width
 from segment.render.palette import Colors, colorize
 
-_TINT = 0.3
+_TINT = 0.25
 _OUTLINE = (230, 0, 0)
 
 

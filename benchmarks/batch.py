@@ -1,0 +1,96 @@
+"""Throughput and memory of `segment batch`, beside a two-process grabCut loop.
+
+    python -m benchmarks.batch DATA/voc
+
+The folder holds `images/` and `scribbles/`, in which 1 is the object and 2 the background.
+"""
+
+import shutil
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from itertools import cycle, islice, repeat
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import cv2
+import numpy as np
+import psutil
+from PIL import Image
+
+from segment.files.pairing import Pair, pair_folder
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--limit", type=int, help="Time only this many images.")
+@click.option("--many", default=2000, show_default=True, help="Images in the memory run.")
+def main(data: Path, limit: int | None, many: int) -> None:
+    pairs = pair_folder(data / "images", data / "scribbles").pairs[:limit]
+    with TemporaryDirectory() as scratch:
+        compare_throughput(pairs, Path(scratch))
+        follow_memory(pairs, many, Path(scratch))
+
+
+def compare_throughput(pairs: list[Pair], scratch: Path) -> None:
+    photos = copy_cases(pairs, len(pairs), scratch / "timed")
+    seconds = {}
+    for jobs in (1, 2):
+        began = time.perf_counter()
+        subprocess.run(batch_command(photos, scratch / f"jobs-{jobs}", jobs), check=True)
+        seconds[f"segment, --jobs {jobs}"] = time.perf_counter() - began
+    began = time.perf_counter()
+    with ProcessPoolExecutor(2) as pool:
+        list(pool.map(grabcut, pairs, repeat(scratch)))
+    seconds["grabCut, 2 processes"] = time.perf_counter() - began
+    for name, taken in seconds.items():
+        print(f"{name:22}{len(pairs) / taken:7.2f} images/s")
+    one, two, peer = seconds.values()
+    print(f"Two jobs are {one / two:.2f} times as fast as one, and {peer / two:.2f} times grabCut.")
+
+
+def follow_memory(pairs: list[Pair], count: int, scratch: Path) -> None:
+    photos = copy_cases(pairs, count, scratch / "many")
+    samples = []
+    with psutil.Popen(batch_command(photos, scratch / "many-out", 2)) as batch:
+        while batch.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                family = [batch, *batch.children(recursive=True)]
+                samples.append(sum(process.memory_info().rss for process in family))
+            time.sleep(0.1)
+    if batch.returncode:
+        raise click.ClickException("The memory run failed.")
+    peaks = ", ".join(f"{part.max() / 1e6:.0f}" for part in np.array_split(samples, 4))
+    print(f"Peak memory of all processes in each quarter of {count:,} images: {peaks} MB")
+
+
+def batch_command(photos: Path, output: Path, jobs: int) -> list[str]:
+    arguments = ["batch", str(photos), "-o", str(output), "--jobs", str(jobs), "--quiet"]
+    return [sys.executable, "-m", "segment", *arguments]
+
+
+def copy_cases(pairs: list[Pair], count: int, folder: Path) -> Path:
+    """A folder of `count` photos with their marks, repeating the pairs as often as needed."""
+    folder.mkdir()
+    for number, pair in enumerate(islice(cycle(pairs), count)):
+        shutil.copyfile(pair.photo, folder / f"{number}{pair.photo.suffix}")
+        shutil.copyfile(str(pair.marks), folder / f"{number}.marks.png")
+    return folder
+
+
+def grabcut(pair: Pair, folder: Path) -> None:
+    """Read, five iterations with unmarked pixels as probable background, and write one mask."""
+    cv2.setNumThreads(1)
+    photo = np.asarray(Image.open(pair.photo).convert("RGB"))
+    states = np.array([cv2.GC_PR_BGD, cv2.GC_FGD, cv2.GC_BGD], np.uint8)
+    mask = states[np.asarray(Image.open(str(pair.marks)))]
+    models = np.zeros((2, 1, 65))
+    cv2.grabCut(photo, mask, (0, 0, 0, 0), models[0], models[1], 5, cv2.GC_INIT_WITH_MASK)
+    Image.fromarray(np.isin(mask, (cv2.GC_FGD, cv2.GC_PR_FGD))).save(folder / f"{pair.name}.png")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,165 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import tifffile
+from pycocotools.coco import COCO
+
+from segment.batch import runner
+from segment.batch.outcome import Outcome, Status
+from segment.batch.summary import contact_sheet, summary_csv
+from tests.cases import (
+    command,
+    contents,
+    disc,
+    disc_marks,
+    disc_photo,
+    load,
+    refusal,
+    save,
+    save_case,
+    summary,
+)
+
+
+@pytest.fixture(autouse=True)
+def in_process(monkeypatch):
+    """Starting workers is most of a small batch's time; test_executors.py has real ones."""
+    monkeypatch.setattr(runner, "LocalWorkers", lambda *_, **__: ThreadPoolExecutor(1))
+
+
+@pytest.fixture
+def photos(tmp_path):
+    folder = tmp_path / "it's $my #photos"
+    for seed, name in enumerate("ab"):
+        save_case(folder, name, seed)
+    return folder
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+def statuses(out):
+    return {name: row["status"] for name, row in summary(out).items()}
+
+
+def test_outputs_are_those_of_run(photos, out, tmp_path):
+    printed = command("batch", photos, "-o", out, "--json")
+    command("run", photos / "b.png", "-o", tmp_path / "single")
+    assert contents(out, "b.*.png") == contents(tmp_path / "single", "*.png")
+    area = (load(out / "a.labels.png") == 1).sum()
+    assert summary(out)["a.png"]["areas"] == f"1={area} 2={48 * 64 - area}"
+    assert json.loads(printed.stdout)["images"][0]["areas"]["1"] == area
+
+
+def test_each_problem_is_named_and_costs_that_image_alone(photos, out):
+    save_case(photos, "torn").write_bytes(b"not a picture")
+    save(photos / "b.jpg", disc_photo())
+    save(photos / "bare.png", disc_photo())
+    save(photos / "lost.marks.png", disc_marks())
+    printed = command("batch", photos, "-o", out, status=1)
+    problems = {
+        "b.jpg": "failed",
+        "b.png": "failed",
+        "torn.png": "failed",
+        "bare.png": "no marks",
+        "lost.marks.png": "no image",
+    }
+    assert statuses(out) == {"a.png": "done", **problems}
+    assert {line.partition(":")[0] for line in printed.stderr.splitlines()} == set(problems)
+    page = (out / "index.html").read_text(encoding="utf-8")
+    assert page.index("torn.png") < page.index("bare.png") < page.index("a.thumbnail.jpg")
+
+
+def test_a_rerun_redoes_only_what_changed(photos, out):
+    def redone(*arguments):
+        command("batch", photos, "-o", out, *arguments)
+        return [name for name, status in statuses(out).items() if status == "done"]
+
+    both = ["a.png", "b.png"]
+    assert redone() == both
+    (photos / "a.png").touch()
+    assert redone() == []
+    save(photos / "a.png", disc_photo(9))
+    assert redone() == ["a.png"]
+    save(photos / "b.marks.png", disc_marks(outside=3))
+    assert redone() == ["b.png"]
+    (out / "a.cutout.png").unlink()
+    assert redone() == ["a.png"]
+    (out / "b.report.json").write_text("{")
+    assert redone() == ["b.png"]
+    assert redone("--force") == both
+    assert redone("--save", "mask") == both
+    assert redone("--save", "coco") == []
+    assert redone("--spacing", "1,2") == both
+    assert redone("--spacing", "1,2") == []
+
+
+def test_outputs_among_the_photos_are_not_taken_for_photos(photos):
+    save_case(photos / "sub", "a")
+    for _ in range(2):
+        command("batch", photos, "-o", photos, "--recursive", "--segments", 2, "--save", "masks")
+    assert statuses(photos) == dict.fromkeys(["a.png", "b.png", "sub/a.png"], "up to date")
+    assert 'src="sub/a.thumbnail.jpg"' in (photos / "index.html").read_text(encoding="utf-8")
+
+
+def test_a_colour_keeps_its_label_where_others_are_missing(photos, out):
+    for name, outside in (("a", (255, 0, 0)), ("b", (0, 0, 255))):
+        paints = np.array([(0, 0, 0, 0), (255, 255, 0, 255), (*outside, 255)], np.uint8)
+        save(photos / f"{name}.marks.png", paints[disc_marks()])
+    command("batch", photos, "-o", out)
+    first, second = load(out / "a.labels.png"), load(out / "b.labels.png")
+    assert first[24, 32] == second[24, 32]
+    assert first[0, 0] == 2 != second[0, 0]
+
+
+def test_truth_is_a_label_image_or_a_plain_mask(photos, out, tmp_path):
+    smaller = disc(radius=10)
+    save(
+        tmp_path / "truth/a.png", np.where(smaller, 1, np.where(disc(radius=16), 0, 2)).astype("u1")
+    )
+    save(tmp_path / "truth/b.png", smaller * np.uint8(255))
+    printed = command("batch", photos, "-o", out, "--truth", tmp_path / "truth", "--only", "mask")
+    assert float(summary(out)["a.png"]["iou"]) == 1
+    wanted = smaller.sum() / np.count_nonzero(load(out / "b.mask.png"))
+    assert float(summary(out)["b.png"]["iou"]) == pytest.approx(wanted, abs=1e-4)
+    assert "mean IoU" in printed.stdout
+    save(tmp_path / "truth/b.png", smaller[1:])
+    command("batch", photos, "-o", out, "--truth", tmp_path / "truth", status=1)
+    assert "size" in summary(out)["b.png"]["error"]
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")
+def test_coco_masks_read_back_with_their_holes_and_stacks_are_left_out(photos, out):
+    for name, image in (("s.tif", disc_photo()[..., 0]), ("s.marks.tif", disc_marks())):
+        tifffile.imwrite(photos / name, np.stack([image] * 2), metadata={"axes": "ZYX"})
+    printed = command("batch", photos, "-o", out, "--save", "coco")
+    assert "s.tif: COCO" in printed.stderr
+    assert tifffile.imread(out / "s.labels.tif").shape == (2, 48, 64)
+    coco = COCO(out / "coco.json")
+    assert len(coco.anns) == 4
+    for annotation in coco.anns.values():
+        name = coco.imgs[annotation["image_id"]]["file_name"]
+        labels = load((out / name).with_suffix(".labels.png"))
+        assert (coco.annToMask(annotation) == (labels == annotation["category_id"])).all()
+
+
+def test_a_folder_with_nothing_to_do_is_refused(tmp_path, out):
+    assert "--recursive" in refusal("batch", tmp_path, "-o", out)
+    save(tmp_path / "bare.png", disc_photo())
+    assert "--segments" in refusal("batch", tmp_path, "-o", out)
+    assert not out.exists()
+
+
+def test_names_stay_text():
+    name = '=1+1 <b>"#?.png'
+    outcomes = [Outcome(name, Status.DONE, thumbnail=name), Outcome(name, Status.FAILED, "@<b>")]
+    assert summary_csv(outcomes, scored=False).count(b"\"'=1+1") == 2
+    assert b"\"'@<b>" in summary_csv(outcomes, scored=False)
+    page = contact_sheet(name, outcomes).decode()
+    assert "<b>&#34;" not in page
+    assert "@&lt;b&gt;" in page
+    assert 'src="%3D1%2B1%20%3Cb%3E%22%23%3F.png"' in page
