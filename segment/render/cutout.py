@@ -49,7 +49,7 @@ def _feather(mask: np.ndarray, softness: float) -> np.ndarray:
         for across in (-reach, 0, reach):
             near_columns = np.clip(columns + across, 0, mask.shape[1] - 1)
             np.maximum(peak, blurred[near_rows, near_columns], out=peak)
-    opacity[rows, columns] = np.interp(blurred[rows, columns] / peak, (0.45, 0.85), (32, 255))
+    opacity[rows, columns] = np.interp(blurred[rows, columns] / peak, (0.52, 0.9), (24, 255))
     return opacity
 
 
