@@ -1,5 +1,7 @@
 """`segment run`."""
 
+import atexit
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +54,7 @@ def run(
       segment run photo.png --scribbles marks.png
       segment run photo.png --segments 4 --save masks
     """
+    _spare_the_collector()
     from segment.job import Job, run_job
 
     job = Job(image, _choose_marks(image, scribbles, options), folder, options, reading, saving)
@@ -63,6 +66,12 @@ def run(
     more = ", ..." if len(report["files"]) > 12 else ""
     console.say(f"Wrote:  {job.output('*')} ({endings}{more}, report.json)")
     console.data(report)
+
+
+def _spare_the_collector() -> None:
+    """Searching the imported modules for garbage, as they load and at exit, slows a short run."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _choose_marks(image: Path, scribbles: Path | None, options: Options) -> Path | None:
