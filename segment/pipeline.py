@@ -1,55 +1,161 @@
 """Chains the stages from an image and its marks to a segmentation."""
 
-import time
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
+from threadpoolctl import ThreadpoolController
 
-from segment.affinity.grid import lattice
+from segment.affinity.folding import MOST_CLASSES, Folding
+from segment.affinity.pyramid import Level
+from segment.errors import InputError
+from segment.journal import Journal, Progress
+from segment.limits import MAX_PIXELS_AT_ONCE
+from segment.methods import CoarseToFine, Outcome, Published
 from segment.options import Options
-from segment.result import Segmentation, Solve
-from segment.spectral.fastge import FastGE
-from segment.spectral.partition import Settings
-from segment.spectral.random_walk import split_by_walk
-
-
-class Segmenter:
-    def __init__(self, image: np.ndarray, *, spacing: Any = None, roi: Any = None, **options: Any):
-        self.image, self.spacing, self.roi = image, spacing, roi
-        self.options = Options(**options)
-
-    def segment(
-        self, marks: np.ndarray | None = None, progress: Callable[[str], None] | None = None
-    ) -> Segmentation:
-        began = time.perf_counter()
-        ndim = marks.ndim if marks is not None else len(self.spacing) if self.spacing else 2
-        shape = self.image.shape[:ndim]
-        edges, _ = lattice(np.ones(shape, bool))
-        values = np.nan_to_num(self.image.reshape(edges.size, -1).T.astype(float))
-        change = np.linalg.norm(edges.differences(values), axis=0)
-        graph = edges.graph(np.exp(-3 * change / (np.sqrt((change**2).mean()) + 1e-9)) + 1e-3)
-        settings = Settings(self.options.tol, self.options.mu)
-        if marks is None:
-            part = split_by_walk(graph, self.options.segments or 2, settings)
-            labels = part.labels
-        else:
-            names = np.union1d(marks, [0]).astype(marks.dtype)
-            part = FastGE(graph, np.searchsorted(names, marks.ravel()), settings).by_membership()[0]
-            labels = names[part.labels]
-        pairs = part.pairs
-        return Segmentation(
-            labels.reshape(shape) * (True if self.roi is None else self.roi),
-            pairs.values,
-            pairs.residuals,
-            (Solve("full", edges.size, pairs.iterations, pairs.mu, pairs.residuals.max()),),
-            {"solve": time.perf_counter() - began},
-            lambda: part.indicator.reshape(shape).astype(np.float32),
-            lambda: part.renormalized.reshape(shape).astype(np.float32),
-        )
+from segment.region import Region
+from segment.result import Segmentation
+from segment.validation import as_level, as_marks, number_labels, require_marks_or_segments
 
 
 def segment_image(
-    image: np.ndarray, marks: np.ndarray | None = None, *, progress: Any = None, **options: Any
+    image: ArrayLike,
+    marks: ArrayLike | None = None,
+    *,
+    spacing: Sequence[float] | None = None,
+    roi: ArrayLike | None = None,
+    progress: Progress | None = None,
+    **options: Any,
 ) -> Segmentation:
-    return Segmenter(image, **options).segment(marks, progress)
+    """Cut a picture or a volume into the regions that its marks point to.
+
+    Args:
+        image: 2 or 3 spatial axes, and optionally a last axis of channels, in any numeric type.
+            Pixels that are NaN or infinite belong to no segment.
+        marks: Integers of the spatial shape, 0 where unmarked. Leave out with `segments=K`; the
+            spatial axes are then those of `spacing` or `roi`, or else the first two.
+        spacing: The size of a pixel along each spatial axis.
+        roi: True where pixels are to be segmented. The rest get label 0.
+        progress: Called often, with a few words on what is being done.
+        **options: The fields of `Options`.
+
+    Raises:
+        InputError: If the arguments do not fit together.
+        ConvergenceError: If a solve does not reach its tolerance.
+    """
+    return Segmenter(image, spacing=spacing, roi=roi, **options).segment(marks, progress)
+
+
+class Segmenter:
+    """Segments one image many times, keeping what does not depend on the marks.
+
+    The arguments are those of `segment_image`.
+    """
+
+    def __init__(
+        self,
+        image: ArrayLike,
+        *,
+        spacing: Sequence[float] | None = None,
+        roi: ArrayLike | None = None,
+        **options: Any,
+    ) -> None:
+        self.options = Options(**options)
+        self._image, self._spacing, self._roi = np.asarray(image), spacing, roi
+        self._level: Level | None = None
+        self._method: CoarseToFine | Published | None = None
+
+    def prepare(self) -> None:
+        """Do the work that needs no marks now, instead of in the first `segment`."""
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            self._prepared(self._as_level(None))
+
+    def segment(
+        self, marks: ArrayLike | None = None, progress: Progress | None = None
+    ) -> Segmentation:
+        require_marks_or_segments(marks, self.options.segments)
+        journal = Journal(self.options, progress)
+        # Threads only get in each other's way on blocks this thin.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            with journal.stage("prepare"):
+                level = self._as_level(marks)
+                region = Region(level.inside)
+                if marks is not None:
+                    numbered, names = number_labels(region.clip(as_marks(marks, level.shape)))
+                    level = replace(level, inside=region.without_unmarked_islands(numbered))
+                method = self._prepared(level)
+            if marks is None:
+                outcome = method.without_marks(self.options.segments or 0, journal)
+                labels = outcome.labels
+            else:
+                outcome, labels = _with_any_number(method, numbered, level, journal)
+                labels = _renamed(labels, names)
+        partition, spread = outcome.partition, outcome.spread
+        return Segmentation(
+            labels=labels,
+            eigenvalues=partition.pairs.values,
+            residuals=partition.pairs.residuals,
+            solves=tuple(journal.solves),
+            seconds=journal.seconds,
+            _indicator=lambda: spread(partition.indicator),
+            _renormalized=lambda: spread(partition.renormalized),
+            normalized_cut=outcome.normalized_cut,
+            notes=tuple(region.notes),
+        )
+
+    def _as_level(self, marks: ArrayLike | None) -> Level:
+        if marks is not None:
+            ndim = np.ndim(marks)
+        elif self._spacing is not None:
+            ndim = len(self._spacing)
+        else:
+            ndim = 2 if self._roi is None else np.ndim(self._roi)
+        if self._level is None or len(self._level.shape) != ndim:
+            self._level, self._method = as_level(self._image, ndim, self._spacing, self._roi), None
+            _require_supported(self._level, self.options)
+        return self._level
+
+    def _prepared(self, level: Level) -> CoarseToFine | Published:
+        kind = Published if self.options.method == "paper" else CoarseToFine
+        if (
+            self._level is None or level.inside is not self._level.inside
+        ):  # These marks cut it down.
+            return kind(level, self.options)
+        self._method = self._method or kind(level, self.options)
+        return self._method
+
+
+def _with_any_number(
+    method: CoarseToFine | Published, marks: np.ndarray, level: Level, journal: Journal
+) -> tuple[Outcome, np.ndarray]:
+    if marks.max() <= MOST_CLASSES:
+        outcome = method.with_marks(marks, journal)
+        return outcome, outcome.labels
+    with journal.stage("fold"):
+        painted = marks != 0
+        folding = Folding(np.argwhere(painted), marks[painted], level.spacing)
+        outcome = method.with_marks(folding.classes[marks], journal)
+        return outcome, folding.unfold(outcome.labels)
+
+
+def _renamed(labels: np.ndarray, names: np.ndarray) -> np.ndarray:
+    return labels.astype(names.dtype, copy=False) if names[-1] == len(names) - 1 else names[labels]
+
+
+def _require_supported(level: Level, options: Options) -> None:
+    if options.method != "color" and len(level.shape) == 3:
+        raise InputError(f"The {options.method} method takes 2-D pictures. Use --method color.")
+    limit = MAX_PIXELS_AT_ONCE[options.method]
+    if (options.method == "paper" or options.full_resolution) and np.prod(level.shape) > limit:
+        raise InputError(
+            f"Solving on all pixels at once is limited to {limit:,} of them. Scale the image "
+            "down, or use --method color without --full-resolution."
+        )
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()

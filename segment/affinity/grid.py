@@ -1,9 +1,10 @@
 """Operations on regular grids of any dimension."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import reduce
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import sparse
 
 Shape = tuple[int, ...]
@@ -21,20 +22,43 @@ def neighbours(ndim: int) -> Iterator[tuple[Index, Index]]:
 
 
 def pool(array: np.ndarray, steps: Shape) -> np.ndarray:
-    """Average over blocks of the leading axes, as float32. Blocks at the far edges may be short."""
+    """Average over blocks, as float32. Blocks at the far edges may be short.
+
+    A further last axis holds channels.
+    """
     # Sums of bytes are exact in 16 bits, and twice as fast.
     kind = np.uint16 if array.dtype.itemsize == 1 and array.dtype.kind in "ub" else np.float32
-    counts = []
+    counts = [
+        np.minimum(step, length - np.arange(0, length, step)).astype(np.float32)
+        for step, length in zip(steps, array.shape, strict=False)
+    ]
+    sizes = reduce(np.multiply.outer, counts)
+    if array.ndim == len(steps):
+        return _fold_blocks(array, steps, np.add, kind) / sizes
+    # Whole rows add quickly with their channels; across a row, one channel at a time is faster.
+    rows = _fold_blocks(array, steps[:1], np.add, kind)
+    means = np.empty((*sizes.shape, array.shape[-1]), np.float32)
+    for channel in range(array.shape[-1]):
+        total = _fold_blocks(rows[..., channel], (1, *steps[1:]), np.add, kind)
+        np.divide(total, sizes, out=means[..., channel])
+    return means
+
+
+def pool_maximum(array: np.ndarray, steps: Shape) -> np.ndarray:
+    return _fold_blocks(array, steps, np.maximum, array.dtype)
+
+
+def _fold_blocks(array: np.ndarray, steps: Shape, combine: np.ufunc, kind: DTypeLike) -> np.ndarray:
     for axis, step in enumerate(steps):
-        length = array.shape[axis]
-        counts.append(np.minimum(step, length - np.arange(0, length, step)).astype(np.float32))
+        if step == 1:
+            continue
         total = array[along(axis, slice(None, None, step))].astype(kind)
         for offset in range(1, step):
             part = array[along(axis, slice(offset, None, step))]
-            total[along(axis, slice(part.shape[axis]))] += part
+            target = total[along(axis, slice(part.shape[axis]))]
+            combine(target, part, out=target)
         array = total
-    sizes = reduce(np.multiply.outer, counts)
-    return array / sizes.reshape(sizes.shape + (1,) * (array.ndim - len(steps)))
+    return array
 
 
 def enlarge(array: np.ndarray, steps: Shape, shape: Shape) -> np.ndarray:
@@ -48,11 +72,15 @@ def interpolate(array: np.ndarray, steps: Shape, box: Index) -> np.ndarray:
     """Enlarge linearly between the centres of the blocks, within a box of the finer grid."""
     for axis in reversed(range(len(steps))):
         length, span = array.shape[axis], box[axis]
-        places = np.clip((np.arange(span.start, span.stop) + 0.5) / steps[axis] - 0.5, 0, length - 1)
+        places = np.clip(
+            (np.arange(span.start, span.stop) + 0.5) / steps[axis] - 0.5, 0, length - 1
+        )
         before = places.astype(np.intp)
         slopes = np.diff(array, axis=axis, append=array[along(axis, slice(-1, None))])
         rise = slopes.take(before, axis)
-        rise *= (places - before).astype(array.dtype).reshape((-1,) + (1,) * (array.ndim - axis - 1))
+        rise *= (
+            (places - before).astype(array.dtype).reshape((-1,) + (1,) * (array.ndim - axis - 1))
+        )
         array = array.take(before, axis)
         array += rise
     return array
@@ -69,9 +97,9 @@ def dilate(mask: np.ndarray, steps: Shape | None = None) -> np.ndarray:
     return mask
 
 
-def smooth(array: np.ndarray, ndim: int) -> np.ndarray:
-    """Blur the leading axes with the kernel (1, 2, 1)/4."""
-    for here, there in neighbours(ndim):
+def smooth(array: np.ndarray) -> np.ndarray:
+    """Blur with the kernel (1, 2, 1)/4 along every axis."""
+    for here, there in neighbours(array.ndim):
         flow = (array[there] - array[here]) / 4
         array = array.copy()
         array[here] += flow
@@ -112,14 +140,29 @@ class Edges:
         return values.take(self.first, axis=-1) - values.take(self.second, axis=-1)
 
 
-def lattice(inside: np.ndarray) -> tuple[Edges, np.ndarray]:
-    """Join the cells of a mask to their axis neighbours. Also returns each edge's axis."""
+def overlap(shape: Shape, offset: Shape) -> tuple[Index, Index]:
+    """The cells that have another at this offset, and those others."""
+    spans = [(max(-step, 0), max(n - abs(step), 0)) for n, step in zip(shape, offset, strict=True)]
+    here = tuple(slice(start, start + length) for start, length in spans)
+    there = tuple(
+        slice(s.start + step, s.stop + step) for s, step in zip(here, offset, strict=True)
+    )
+    return here, there
+
+
+def axis_offsets(ndim: int) -> list[Shape]:
+    return [tuple(int(axis == other) for other in range(ndim)) for axis in range(ndim)]
+
+
+def lattice(inside: np.ndarray, offsets: Sequence[Shape]) -> tuple[Edges, np.ndarray]:
+    """Join the cells of a mask at each offset. Also returns which offset each edge has."""
     numbers = np.cumsum(inside, dtype=np.intp).reshape(inside.shape) - 1
-    first, second, axes = [], [], []
-    for axis, (here, there) in enumerate(neighbours(inside.ndim)):
+    first, second = [], []
+    for offset in offsets:
+        here, there = overlap(inside.shape, offset)
         both = inside[here] & inside[there]
         first.append(numbers[here][both])
         second.append(numbers[there][both])
-        axes.append(np.full(len(first[-1]), axis))
+    kinds = np.arange(len(offsets), dtype=np.uint8).repeat([len(part) for part in first])
     size = int(np.count_nonzero(inside))
-    return Edges(np.concatenate(first), np.concatenate(second), size), np.concatenate(axes)
+    return Edges(np.concatenate(first), np.concatenate(second), size), kinds

@@ -11,6 +11,9 @@ from segment.spectral.pencil import (
     with_self_loops,
 )
 
+# Beside soft links, a set's marks get this many times their weight, so that one dot still counts.
+_FIRM = 300
+
 
 def constrained_pencil(
     weights: sparse.csr_array,
@@ -23,7 +26,8 @@ def constrained_pencil(
     Args:
         weights: W, (n, n), symmetric.
         marks: (n,), 0 for unmarked and 1..k for the sets V_l, none of them empty.
-        soft_links: (k, n), further must-link weights from each vertex to each set.
+        soft_links: (k, n), must-link weights m from each vertex to each set, which give
+            the Laplacian diag(m) − m mᵀ/Σm. The marks alone are the case m = c vol_l u_l.
         order: The n of the demand graph, where `weights` is part of a larger graph.
     """
     degrees = degrees_of(weights)
@@ -35,12 +39,13 @@ def constrained_pencil(
     shape = (len(volumes), len(marks))
     members = sparse.csr_array((positive[marked], (sets, marked)), shape=shape)
 
-    link_weights = c * volumes[sets] * positive[marked]
     if soft_links is None:
+        link_weights = c * volumes[sets] * positive[marked]
         links = sparse.csr_array((link_weights, (sets, marked)), shape=shape)
     else:
         links = soft_links.astype(np.float64)
-        links[sets, marked] += link_weights
+        share = links.sum(axis=1) / np.bincount(sets)
+        links[sets, marked] = _FIRM * (share[sets] + positive.max())
     must_link = LinkLaplacian(links.sum(axis=0), links, np.diag(1 / links.sum(axis=1)))
     return Pencil(
         sparse_part=shifted_laplacian(weights, degrees + must_link.diagonal),

@@ -64,7 +64,7 @@ class Eigensolver:
         diagonal = pencil.sparse_part.diagonal()
         self._root = np.sqrt(np.where(diagonal > 0, diagonal, pencil.apart.diagonal))[:, None]
         # Below this, an eigenvalue is lost in rounding.
-        self._floor = 1e-11 * (self._root**2).sum() / pencil.apart.diagonal.sum()
+        self._floor = 1e-14 * (self._root**2).sum() / pencil.apart.diagonal.sum()
 
     def smallest(self, start: np.ndarray, tol: float, mu: float | None = None) -> Eigenpairs:
         """Find as many of the smallest eigenpairs as `start` has columns.
@@ -72,6 +72,15 @@ class Eigensolver:
         Raises:
             ConvergenceError: If a relative residual stays above `tol`.
         """
+        try:
+            return self._converge(start, tol, mu)
+        except (np.linalg.LinAlgError, ValueError) as error:  # How LOBPCG reports a breakdown.
+            raise ConvergenceError(
+                "The eigensolver broke down. Leave --mu unset, and keep a graph's weights "
+                "within about twelve orders of magnitude."
+            ) from error
+
+    def _converge(self, start: np.ndarray, tol: float, mu: float | None) -> Eigenpairs:
         values, vectors, residuals = self._rayleigh_ritz(start)
         problem = Regularized(self._pencil, mu or max(values[-1], self._floor))
         for _ in range(_RUNS):
@@ -87,7 +96,7 @@ class Eigensolver:
                 f"The eigensolver stopped at a residual of {residuals.max():.1e}, above the "
                 f"tolerance {tol:g}. Raise --tol, and leave --mu unset."
             )
-        return Eigenpairs(values, vectors, residuals, self._iterations, problem.mu)
+        return Eigenpairs(values, vectors, residuals, self._iterations, float(problem.mu))
 
     def next_vector(self, found: Eigenpairs, start: np.ndarray, steps: int) -> np.ndarray:
         """Approach the eigenvector after those `found`, without waiting for it to converge."""

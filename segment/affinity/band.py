@@ -1,0 +1,115 @@
+"""Carries a partition to the next finer level, by solving again near its boundaries."""
+
+import numpy as np
+
+from segment.affinity.canvas import edge_weights, relative
+from segment.affinity.channels import contrast_space
+from segment.affinity.doubt import doubtful_cells, finer_cells
+from segment.affinity.grid import Edges, enlarge
+from segment.affinity.histogram import softmax
+from segment.affinity.palette import Palette
+from segment.affinity.pyramid import Level
+from segment.affinity.seeds import DISPUTED
+from segment.journal import Journal
+from segment.spectral.fastge import FastGE
+
+SHARPNESS = 2.0
+LIKENESS_BARRIER = 3.0
+COLOR_LINK = 0.02
+COLOR_POWER = 3.0
+PARENT_LINK = 0.003
+SLACK = 10
+
+
+def refine(
+    labels: np.ndarray,
+    coarser: Level,
+    finer: Level,
+    marks: np.ndarray | None,
+    palette: Palette,
+    journal: Journal,
+) -> np.ndarray:
+    """Enlarge labels, and decide the cells in doubt afresh. Marked cells take their marks."""
+    fine = enlarge(labels, coarser.steps, finer.shape)
+    if finer.inside is not None:
+        fine *= finer.inside
+    doubt = doubtful_cells(labels, fine, coarser, finer, marks, palette)
+    band = finer_cells(np.flatnonzero(doubt), coarser, finer)[0]
+    if marks is not None:
+        painted = marks.take(band)
+        firm = (painted > 0) & (painted != DISPUTED)
+        fine.ravel()[band[firm]] = painted[firm]
+        band = band[~firm]
+    if len(band):
+        band.sort()
+        fine.ravel()[band] = _solve_band(band, fine, finer, palette, journal)
+    return fine
+
+
+def _solve_band(
+    band: np.ndarray, labels: np.ndarray, level: Level, palette: Palette, journal: Journal
+) -> np.ndarray:
+    """The cells round the band are its marks, drawn together into one vertex a segment."""
+    size, count = len(band), palette.count
+    first, second, axes, rim = _edges_and_rim(band, level)
+    colors = palette.channels.colors(level.at(np.concatenate([band, rim])))
+    chances = softmax(palette.scores(colors))
+    weights = _weights(first, second, colors, chances, level.conductance[axes])
+
+    inner = second < size
+    rim_labels = labels.take(rim).astype(np.intp) - 1
+    pulls = rim_labels * (size + count) + first[~inner]
+    links = np.bincount(pulls, weights[~inner], count * (size + count)).reshape(count, -1)
+    links = links.astype(np.float64, copy=False)
+    links[:, :size] += COLOR_LINK * np.maximum(chances[:, :size], 1e-3) ** COLOR_POWER
+    links[labels.take(band) - 1, np.arange(size)] += PARENT_LINK
+    anchors = np.zeros(size + count, np.uint8)
+    anchors[size:] = np.arange(1, count + 1)
+    graph = Edges(first[inner], second[inner], size + count).graph(weights[inner])
+    with journal.stage("solve"):
+        solved = FastGE(graph, anchors, journal.settings(SLACK), links)
+        journal.record("band", solved.pairs)
+        return solved.by_membership()[0].labels[:size]
+
+
+def _weights(
+    first: np.ndarray,
+    second: np.ndarray,
+    colors: np.ndarray,
+    chances: np.ndarray,
+    conductance: np.ndarray,
+) -> np.ndarray:
+    def across(values: np.ndarray) -> np.ndarray:
+        return values.take(first, axis=1) - values.take(second, axis=1)
+
+    contrast = relative((across(contrast_space(colors)) ** 2).sum(axis=0))
+    change = np.abs(across(chances)).sum(axis=0) / 2
+    return edge_weights(SHARPNESS * contrast + LIKENESS_BARRIER * change, conductance)
+
+
+def _edges_and_rim(band: np.ndarray, level: Level) -> tuple[np.ndarray, ...]:
+    """Each edge's two ends and axis, and the rim's cells.
+
+    Ends count through the band and on through the rim, which has one entry for each edge to it.
+    """
+    shape, size = level.shape, len(band)
+    numbers = np.zeros(np.prod(shape), np.int32)  # Untouched pages cost no memory.
+    numbers[band] = np.arange(1, size + 1)
+    first, second, axes, rim = [], [], [], []
+    for axis, place in enumerate(np.unravel_index(band, shape)):
+        stride = int(np.prod(shape[axis + 1 :]))
+        for step, last in ((stride, shape[axis] - 1), (-stride, 0)):
+            here = np.flatnonzero(place != last)
+            cells = band[here] + step
+            there = numbers.take(cells) - 1
+            outer = there < 0
+            if level.inside is not None:
+                outer &= level.inside.take(cells)
+            kept = outer | (there >= 0) if step > 0 else outer
+            first.append(here[kept])
+            second.append(there[kept])
+            axes.append(np.full(len(first[-1]), axis, np.uint8))
+            rim.append(cells[outer])
+    ends, rim_cells = np.concatenate(second).astype(np.intp), np.concatenate(rim)
+    ends[ends < 0] = size + np.arange(len(rim_cells))
+    return np.concatenate(first), ends, np.concatenate(axes), rim_cells

@@ -1,0 +1,90 @@
+"""What the coarse solve needs of an image, apart from its marks."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from segment.affinity.channels import Channels, contrast_space
+from segment.affinity.grid import axis_offsets, lattice, neighbours, pool, smooth
+from segment.affinity.pyramid import Level
+
+TEXTURE_CONTRAST = 0.52
+EDGE_SHARPNESS = 2.6
+WEAKEST_EDGE = 8e-4
+_SMOOTH = 0.15  # Of the mean roughness: below this, all surfaces count as equally smooth.
+
+
+class Cue(Protocol):
+    """One way to tell which segment a cell looks like."""
+
+    @property
+    def weight(self) -> float:
+        """The factor on its log-likelihood."""
+
+    def densities(self, weights: np.ndarray) -> np.ndarray:
+        """From each segment's weights on the cells to its density at the cells, both (k, n)."""
+
+
+@dataclass(frozen=True)
+class Features:
+    """Appearance from another source than colour: a cue, and its contrast on each edge."""
+
+    cue: Cue
+    contrast: np.ndarray
+
+
+class Canvas:
+    """The coarsest level of a pyramid, as a graph. Its vertices are the cells inside."""
+
+    def __init__(self, levels: list[Level]) -> None:
+        self.levels = levels
+        self.level = levels[-1]
+        self.channels = Channels(levels[0], self.level)
+        self.cells = np.flatnonzero(self.level.mask)
+        self.edges, axes = lattice(self.level.mask, axis_offsets(len(self.level.shape)))
+        self.conductance = self.level.conductance.astype(np.float32)[axes]
+        self.colors = self.channels.colors(self.level.at(self.cells))
+        self.texture = self._texture()
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """Each cell's centre, from −1 to 1 along each axis: (axes, n)."""
+        shape = self.level.shape
+        return (np.stack(np.unravel_index(self.cells, shape)) * 2 + 1) / np.c_[list(shape)] - 1
+
+    def contrast(self, colors: np.ndarray) -> np.ndarray:
+        """The squared difference across each edge, with mean 1."""
+        space = np.vstack([contrast_space(colors), np.float32(TEXTURE_CONTRAST) * self.texture[:1]])
+        return relative((self.edges.differences(space) ** 2).sum(axis=0))
+
+    def as_grid(self, values: np.ndarray) -> np.ndarray:
+        """Put one value a vertex in place, with 0 outside."""
+        grid = np.zeros(self.level.shape, values.dtype)
+        grid.ravel()[self.cells] = values
+        return grid
+
+    def _texture(self) -> np.ndarray:
+        """Roughness within each cell, and how much of it runs along the last axis: (2, n)."""
+        finer = self.levels[max(len(self.levels) - 2, 0)]
+        brightness = self.channels.brightness(finer.values)
+        slopes = []
+        for here, there in neighbours(brightness.ndim):
+            slope = np.zeros_like(brightness)
+            np.subtract(brightness[there], brightness[here], out=slope[here])
+            if finer.inside is not None:
+                slope[here] *= finer.inside[here] & finer.inside[there]
+            slopes.append(smooth(pool(np.abs(slope, out=slope), self.level.steps)).take(self.cells))
+        roughness = np.sum(slopes, axis=0)
+        direction = slopes[-1] - slopes[-2]
+        roughness += _SMOOTH * roughness.mean() + 1e-3
+        return np.stack([np.log(roughness), direction / roughness])
+
+
+def relative(contrast: np.ndarray) -> np.ndarray:
+    return contrast / (contrast.sum() / max(len(contrast), 1) + np.float32(1e-7))
+
+
+def edge_weights(barriers: np.ndarray, conductance: np.ndarray) -> np.ndarray:
+    return (np.exp(-np.minimum(barriers, 30)) + np.float32(WEAKEST_EDGE)) * conductance

@@ -1,0 +1,71 @@
+"""Smoothed histograms, as each segment's model of appearance."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+_OUTLIERS = 0.002
+_NARROWEST_BIN = 0.004  # One grey level of an 8-bit image.
+
+
+class Histogram:
+    """Bins that span some samples, and a blur over them.
+
+    Args:
+        samples: (features, m).
+        bins: For each feature.
+        blur: For each feature, in standard deviations of the samples.
+        noise: For each feature, the least blur in its own units.
+    """
+
+    def __init__(
+        self,
+        samples: np.ndarray,
+        bins: Sequence[int],
+        blur: Sequence[float],
+        noise: np.ndarray | float = 0.0,
+    ) -> None:
+        self._bins = tuple(bins[: len(samples)])
+        # Hot pixels must not squeeze all else into one bin, yet rare values need bins of their own.
+        ordered = np.sort(samples, axis=1)
+        skip = int(_OUTLIERS * samples.shape[1])
+        low, high = ordered[:, skip], ordered[:, -1 - skip]
+        margin = (high - low) / 2 + 0.1
+        ordered = ordered.clip((low - margin)[:, None], (high + margin)[:, None])
+        spans = ordered[:, -1] - ordered[:, 0]
+        self._widths = np.maximum(spans / self._bins, _NARROWEST_BIN).astype(np.float32)
+        self._origin = (ordered[:, 0] + ordered[:, -1] - self._widths * self._bins) / 2
+        spreads = np.maximum(ordered.std(axis=1) * blur[: len(samples)], noise) / self._widths
+        self._kernels = [_gaussian(*pair) for pair in zip(self._bins, spreads, strict=True)]
+
+    def index(self, features: np.ndarray) -> np.ndarray:
+        """The bin of each column of (features, m)."""
+        index = np.zeros(features.shape[1], np.intp)
+        for row, count, origin, width in zip(
+            features, self._bins, self._origin.astype(np.float32), self._widths, strict=True
+        ):
+            index *= count
+            index += ((row - origin) / width).clip(0, count - 1).astype(np.intp)
+        return index
+
+    def densities(self, index: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """From each segment's weights on the samples, (k, m), to (k, bins) with mean 1 a row."""
+        size = math.prod(self._bins)
+        counts = np.stack([np.bincount(index, row, size) for row in weights]).astype(np.float32)
+        for count, kernel in zip(self._bins, self._kernels, strict=True):
+            counts = counts.reshape(len(weights), count, -1).transpose(0, 2, 1) @ kernel
+        counts = counts.reshape(len(weights), size)
+        return counts / (counts.mean(axis=1, keepdims=True) + np.float32(1e-20))
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    """Over the segments of (k, m) log-likelihoods."""
+    odds = np.exp(np.maximum(scores - scores.max(axis=0), -30))
+    return odds / odds.sum(axis=0)
+
+
+def _gaussian(count: int, spread: float) -> np.ndarray:
+    distances = (np.arange(count)[:, None] - np.arange(count)) / max(spread, 0.01)
+    # Cut off, because denormal numbers are slow.
+    return np.where(np.abs(distances) < 5, np.exp(-0.5 * distances**2), 0).astype(np.float32)

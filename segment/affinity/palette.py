@@ -1,0 +1,86 @@
+"""Each segment's colours at one level, learned from the partition of the level above."""
+
+import numpy as np
+
+from segment.affinity.appearance import typical_step
+from segment.affinity.channels import Channels, without_shading
+from segment.affinity.grid import boundaries
+from segment.affinity.histogram import Histogram
+from segment.affinity.pyramid import Level
+
+_SAMPLES = 12_000
+BINS, BLUR = (24, 20, 14), (0.15, 0.12, 0.12)
+NOISE_BLUR = 0.5
+UNSEEN = 0.02
+MARK_WEIGHT = 0.3
+EDGE_WEIGHT = 0.1
+FOREIGN_ODDS = 50.0
+WEIGHT = 1.0
+
+
+class Palette:
+    """Args:
+    channels: The image's.
+    samples: Colours, (features, m).
+    weights: Each segment's weights on them, (k, m).
+    noise: The least blur for each feature.
+    strength: A factor on the scores.
+    """
+
+    def __init__(
+        self,
+        channels: Channels,
+        samples: np.ndarray,
+        weights: np.ndarray,
+        noise: np.ndarray | float,
+        strength: float,
+    ) -> None:
+        self.channels = channels
+        self.count = len(weights)
+        self._histogram = Histogram(samples, BINS, BLUR, noise)
+        densities = self._histogram.densities(self._histogram.index(samples), weights)
+        self._scores = np.float32(strength * WEIGHT) * np.log(densities + np.float32(UNSEEN))
+        self._foreign = self._scores.max(axis=0) - self._scores > np.log(FOREIGN_ODDS)
+
+    def scores(self, colors: np.ndarray) -> np.ndarray:
+        """Log-likelihoods, (k, m)."""
+        return self._scores.take(self._bins(colors), axis=1)
+
+    def foreign(self, values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Whether raw values are far more usual in another segment than in the one given."""
+        return self._foreign[labels - 1, self._bins(self.channels.colors(values))]
+
+    def _bins(self, colors: np.ndarray) -> np.ndarray:
+        return self._histogram.index(without_shading(colors))
+
+
+def fit_palette(
+    channels: Channels,
+    labels: np.ndarray,
+    coarser: Level,
+    finer: Level,
+    marked: tuple[np.ndarray, np.ndarray],
+    strength: float,
+) -> Palette:
+    """Sample the finer level evenly, and at the `marked` cells, which come with their labels."""
+    cells = finer.sample(_SAMPLES)
+    places = np.unravel_index(cells, finer.shape)
+    parents = tuple(place // step for place, step in zip(places, coarser.steps, strict=True))
+    count = int(max(labels.max(), marked[1].max(initial=0)))
+    names = np.arange(1, count + 1, dtype=np.uint8)[:, None]
+    # Cells on a boundary hold pixels of both sides.
+    spread = (labels[parents] == names) * np.where(boundaries(labels)[parents], EDGE_WEIGHT, 1)
+    painted = marked[1] == names
+    weights = np.hstack(
+        [
+            spread / (spread.sum(axis=1, keepdims=True) + 10),
+            MARK_WEIGHT * painted / np.maximum(painted.sum(axis=1, keepdims=True), 1),
+        ]
+    )
+
+    def features(flat: np.ndarray) -> np.ndarray:
+        return without_shading(channels.colors(finer.at(flat)))
+
+    few = cells[:: len(cells) // 1000 + 1]
+    noise = NOISE_BLUR * typical_step(features(few) - features(few - 1))
+    return Palette(channels, features(np.concatenate([cells, marked[0]])), weights, noise, strength)

@@ -1,0 +1,123 @@
+"""Carries marks to coarser levels without losing small ones."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from segment.affinity.canvas import Canvas
+from segment.affinity.grid import pool_maximum
+from segment.affinity.pyramid import Level
+
+DISPUTED = 255
+"""In a coarse level's marks: the cell holds marks of several labels."""
+
+_SAMPLES_PER_LABEL = 5_000
+_PROBES = 16
+UNLIKE = 4.0
+_VISIBLE = 0.08
+
+
+@dataclass(frozen=True)
+class MarkedPixels:
+    """A bounded sample of each label's pixels: flat indices, and labels 1..k."""
+
+    pixels: np.ndarray
+    labels: np.ndarray
+
+    @classmethod
+    def of(cls, marks: np.ndarray) -> "MarkedPixels":
+        pixels = np.flatnonzero(marks != 0)
+        labels = marks.ravel()[pixels]
+        counts = np.bincount(labels)
+        if counts.max() <= _SAMPLES_PER_LABEL:
+            return cls(pixels, labels)
+        order = np.argsort(labels, kind="stable")
+        runs = np.split(order, np.cumsum(counts)[:-1])
+        kept = np.concatenate([run[:: len(run) // _SAMPLES_PER_LABEL + 1] for run in runs])
+        return cls(pixels[kept], labels[kept])
+
+    def cells(self, finest: Level, level: Level) -> np.ndarray:
+        """The flat index of each one's cell in a level."""
+        places = np.unravel_index(self.pixels, finest.shape)
+        cells = [place // factor for place, factor in zip(places, level.factors, strict=True)]
+        return np.ravel_multi_index(cells, level.shape)
+
+
+@dataclass(frozen=True)
+class Seeds:
+    """The marks on a canvas, (n,), and its colours with small marked things kept visible."""
+
+    marks: np.ndarray
+    colors: np.ndarray
+
+
+def marks_by_level(marks: np.ndarray, levels: list[Level]) -> list[np.ndarray]:
+    """Pool 8-bit marks down a pyramid."""
+    pooled, highest = [marks], marks
+    negated = -marks  # Wraps round, so that the lowest label is the largest and 0 stays 0.
+    for level in levels[1:]:
+        highest, negated = pool_maximum(highest, level.steps), pool_maximum(negated, level.steps)
+        pooled.append(np.where(highest == -negated, highest, np.uint8(DISPUTED)))
+    return pooled
+
+
+def place_seeds(canvas: Canvas, coarse_marks: np.ndarray, sample: MarkedPixels) -> Seeds:
+    """Give every label cells of its own.
+
+    Labels that share a cell each move to the nearby cell that looks most like their pixels. A cell
+    whose marked pixels stand out from the rest of it takes their colour.
+    """
+    if len(canvas.levels) == 1:
+        return Seeds(coarse_marks.ravel()[canvas.cells], canvas.colors)
+    finest, marks = canvas.levels[0], coarse_marks.ravel().copy()
+    keys, groups = np.unique(sample.cells(finest, canvas.level) * 256 + sample.labels, False, True)
+    cells, labels = np.divmod(keys, 256)
+    sizes = np.bincount(groups)
+
+    def means(rows: np.ndarray) -> np.ndarray:
+        return np.stack([np.bincount(groups, row) / sizes for row in rows])
+
+    colors = means(canvas.channels.colors(finest.at(sample.pixels)))
+    moving = marks[cells] == DISPUTED
+    marks[marks == DISPUTED] = 0
+    if moving.any():
+        places = means(np.stack(np.unravel_index(sample.pixels, finest.shape)))
+        for one in np.flatnonzero(moving):
+            cells[one] = _best_free_cell(canvas, marks, places[:, one], colors[:, one])
+            marks[cells[one]] = labels[one]
+
+    recolored = canvas.colors.copy()
+    unlike = _stand_out(canvas, cells, colors)
+    recolored[:, np.searchsorted(canvas.cells, cells[unlike])] = colors[:, unlike]
+    return Seeds(marks[canvas.cells], recolored)
+
+
+def _best_free_cell(canvas: Canvas, marks: np.ndarray, place: np.ndarray, color: np.ndarray) -> int:
+    level = canvas.level
+    position = (place + 0.5) / level.factors
+    around = position.astype(int) + np.array(list(product((-1, 0, 1), repeat=len(place))))
+    around = around.clip(0, np.array(level.shape) - 1)
+    cells = np.ravel_multi_index(tuple(around.T), level.shape)
+    costs = np.linalg.norm(canvas.channels.colors(level.at(cells)).T - color, axis=1)
+    costs += _VISIBLE * np.linalg.norm(around + 0.5 - position, axis=1)
+    costs += 1e6 * (marks[cells] > 0)
+    if level.inside is not None:
+        costs[~level.inside.ravel()[cells]] = np.inf
+    return int(cells[costs.argmin()])
+
+
+def _stand_out(canvas: Canvas, cells: np.ndarray, colors: np.ndarray) -> np.ndarray:
+    """Whether each colour lies far outside the spread of the pixels in its cell."""
+    finest, level = canvas.levels[0], canvas.level
+    random = np.random.default_rng(0)
+    corners = np.unravel_index(cells, level.shape)
+    probes = [
+        corner[:, None] * factor + random.permutation(_PROBES) * factor // _PROBES
+        for corner, factor in zip(corners, level.factors, strict=True)
+    ]
+    pixels = np.ravel_multi_index(probes, finest.shape, mode="clip")
+    seen = canvas.channels.colors(finest.at(pixels.ravel())).reshape(-1, *pixels.shape)
+    usual = np.sort(seen, axis=-1)[..., _PROBES // 2]
+    spread = np.sort(np.linalg.norm(seen - usual[..., None], axis=0), axis=-1)[:, _PROBES // 2]
+    return np.linalg.norm(colors - usual, axis=0) > UNLIKE * spread + _VISIBLE
