@@ -47,7 +47,9 @@ class Console:
             return
         from tqdm import tqdm
 
-        with tqdm(bar_format="{elapsed} {desc}", delay=_PATIENCE, leave=False, miniters=1) as line:
+        with tqdm(
+            bar_format="{elapsed} {desc}", delay=_PATIENCE, leave=False, mininterval=0
+        ) as line:
 
             def show(phrase: str) -> None:
                 line.set_description_str(phrase, refresh=False)

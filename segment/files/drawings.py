@@ -10,7 +10,7 @@ from segment.files.settings import Saving
 from segment.render.cutout import cutout
 from segment.render.heat import heat_limits, heat_map
 from segment.render.lines import line_width
-from segment.render.montage import montage, shown_slices
+from segment.render.montage import montage
 from segment.render.overlay import constraints, overlay
 from segment.render.strip import strip
 
@@ -76,6 +76,5 @@ class Drawings:
         return self._flat(marks.array) if marks else np.zeros_like(self._labels)
 
     def _flat(self, array: np.ndarray) -> np.ndarray:
-        if not self._segmented.is_stack:
-            return array
-        return montage(array, shown_slices(self._segmented.photo.shape))
+        slices = self._segmented.slices
+        return montage(array, slices) if slices else array

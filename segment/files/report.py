@@ -19,6 +19,7 @@ def describe(segmented: Segmented) -> Report:
         "shape": list(photo.shape),
         "spacing": photo.spacing and list(photo.spacing),
         "unit": photo.unit,
+        "slices": segmented.slices,
         "marks": marks and marks.reading,
         "object": segmented.values[segmented.object_label],
         "unmarked": segmented.unmarked,

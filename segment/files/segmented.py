@@ -8,6 +8,7 @@ import numpy as np
 from segment.files.colors import Color, label_color
 from segment.files.marks import Marks
 from segment.files.photos import Photo
+from segment.render.montage import shown_slices
 from segment.result import Segmentation
 
 _CHUNK = 1 << 16
@@ -64,6 +65,14 @@ class Segmented:
         labels = self.result.labels
         touching = self._count(labels[..., [0, -1], :]) + self._count(labels[..., [0, -1]])
         return min(self.values, key=lambda label: (touching[label], -self.areas[label]))
+
+    @cached_property
+    def slices(self) -> list[int] | None:
+        """The slices of a stack that its montages show."""
+        if not self.is_stack:
+            return None
+        marked = self.marks.array.any(axis=(1, 2)) if self.marks else False
+        return shown_slices(self.photo.shape, np.flatnonzero(marked))
 
     def label_values(self) -> np.ndarray:
         """The labels as files hold them, in the smallest integer type that fits."""

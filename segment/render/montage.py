@@ -1,6 +1,7 @@
 """Slices of a stack, laid out as one picture."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,13 +11,16 @@ _SMALLEST_SIDE = 256
 _GAP = 4
 
 
-def shown_slices(shape: tuple[int, ...]) -> np.ndarray:
-    """The evenly spaced slices that a montage of a stack of this shape shows."""
+def shown_slices(shape: tuple[int, ...], marked: np.ndarray) -> list[int]:
+    """A slice from each of some equal parts of the stack: one of `marked`, or the middle one."""
     count = min(shape[0], _MOST_SLICES, max(1, _MOST_PIXELS // (shape[1] * shape[2])))
-    return ((np.arange(count) + 0.5) * shape[0] / count).astype(int)
+    bounds = np.arange(count + 1) * shape[0] // count
+    parts = (np.arange(start, end) for start, end in pairwise(bounds))
+    choices = (np.intersect1d(part, marked).tolist() or part.tolist() for part in parts)
+    return [choice[len(choice) // 2] for choice in choices]
 
 
-def montage(stack: np.ndarray, slices: np.ndarray) -> np.ndarray:
+def montage(stack: np.ndarray, slices: list[int]) -> np.ndarray:
     """Those slices row by row, with zeros between them. Small ones are enlarged."""
     zoom = math.ceil(_SMALLEST_SIDE / max(stack.shape[1:3]))
     height, width = stack.shape[1] * zoom, stack.shape[2] * zoom

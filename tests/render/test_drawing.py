@@ -97,10 +97,10 @@ def test_heat_map_sets_apart_what_is_in_no_segment():
     assert np.asarray(picture).tolist() == [[0, 1, 255]]
 
 
-def test_montage_shows_evenly_spaced_slices():
+def test_montage_shows_evenly_spaced_slices_but_prefers_marked_ones():
     stack = np.arange(1, 65, dtype=np.uint8)[:, None, None] * np.ones((20, 30), np.uint8)
-    sheet = montage(stack, shown_slices(stack.shape))
-    assert np.unique(sheet).tolist() == [0, *range(3, 65, 4)]
+    sheet = montage(stack, shown_slices(stack.shape, np.array([0])))
+    assert np.unique(sheet).tolist() == [0, 1, *range(7, 65, 4)]
 
 
 def test_strip_keeps_a_thin_stroke_of_a_large_photo():
