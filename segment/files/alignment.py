@@ -3,9 +3,9 @@
 import numpy as np
 
 from segment.errors import InputError
-from segment.files.grounds import Samples
 from segment.files.photos import Photo
 from segment.files.raster import Raster, describe_size
+from segment.files.samples import Samples
 
 _ROUNDING = 1.0
 

@@ -35,12 +35,14 @@ class Ink:
     def __len__(self) -> int:
         return len(self.where)
 
-    def __getitem__(self, chosen: np.ndarray | slice) -> "Ink":
+    def __getitem__(self, chosen: np.ndarray) -> "Ink":
+        if chosen.dtype == bool:
+            chosen = np.flatnonzero(chosen)
         return replace(
             self,
             where=self.where[chosen],
-            color=self.color[:, chosen],
-            under=self.under[:, chosen],
+            color=self.color.take(chosen, axis=1),
+            under=self.under.take(chosen, axis=1),
             strength=self.strength[chosen],
         )
 
@@ -56,22 +58,23 @@ class Ink:
         image[self.where] = values
         return image
 
-    def around(self, image: np.ndarray, distance: int = 1) -> Iterator[np.ndarray]:
+    def around(self, image: np.ndarray, reach: int = 1) -> Iterator[np.ndarray]:
         """A flat picture's values at this distance from each pixel, in eight directions."""
         height, width = self.shape
-        row, column = np.divmod(self.where, width)
-        rows = [(row + step).clip(0, height - 1) * width for step in (-distance, 0, distance)]
-        columns = [(column + step).clip(0, width - 1) for step in (-distance, 0, distance)]
+        row = self.where // width
+        column = self.where - row * width
+        rows = [(row + step).clip(0, height - 1) * width for step in (-reach, 0, reach)]
+        columns = [(column + step).clip(0, width - 1) for step in (-reach, 0, reach)]
         for down, start in enumerate(rows):
             for across, offset in enumerate(columns):
                 if (down, across) != (1, 1):
                     yield image.take(start + offset, axis=0)
 
-    def count_around(self, image: np.ndarray, distance: int = 1) -> np.ndarray:
+    def count_around(self, image: np.ndarray, reach: int = 1) -> np.ndarray:
         """How many of the eight values at this distance equal the pixel's own."""
         own = image[self.where]
         count = np.zeros(len(self), np.uint8)
-        for neighbour in self.around(image, distance):
+        for neighbour in self.around(image, reach):
             count += neighbour == own
         return count
 
@@ -91,8 +94,8 @@ def ink_on(ground: np.ndarray, rgb: np.ndarray, faintest: int, noise: float) -> 
     beneath = np.broadcast_to(np.tile(ground, (shape[1], 1)), rgb.shape) if plain else ground
     where = _differing(rgb, beneath, faintest)
     color = gather(rgb, where)
-    under = np.broadcast_to(ground[:, None], color.shape) if plain else gather(ground, where)
-    strength = difference(color, under).max(axis=0)
+    under = ground[:, None].repeat(len(where), axis=1) if plain else gather(ground, where)
+    strength = distance(color, under)
     return Ink(shape, "plain" if plain else "photo", where, color, under, strength, noise)
 
 
@@ -101,8 +104,12 @@ def gather(rgb: np.ndarray, where: np.ndarray) -> np.ndarray:
     return np.stack([channel[where] for channel in rgb.reshape(-1, 3).T])
 
 
-def difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The absolute difference of unsigned values."""
+def distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The largest difference in any channel between colours of shape (3, n)."""
+    return _difference(first, second).max(axis=0)
+
+
+def _difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.maximum(first, second) - np.minimum(first, second)
 
 
@@ -119,6 +126,6 @@ def _differing(rgb: np.ndarray, ground: np.ndarray, faintest: int) -> np.ndarray
     found = []
     for top in range(0, height, step):
         rows = slice(top, top + step)
-        pixels = np.flatnonzero(difference(rgb[rows], ground[rows]) > faintest) // 3
+        pixels = np.flatnonzero(_difference(rgb[rows], ground[rows]) > faintest) // 3
         found.append(pixels[np.diff(pixels, prepend=-1) > 0] + top * width)
     return np.concatenate(found)

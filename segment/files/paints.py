@@ -5,8 +5,8 @@ lines that meet at its colour. What is left over counts as a new paint only if i
 fills an area; fringes and crossings do neither.
 """
 
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import dataclass, replace
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -58,7 +58,7 @@ class _Search:
         order = np.argsort(codes, kind="stable")
         starts = np.flatnonzero(np.diff(codes[order], prepend=0, append=0))
         counts = np.diff(starts)
-        hard_edged = ink.ground != "photo" and self._has_hard_edges(len(counts))
+        hard_edged = self._has_hard_edges()
         if hard_edged:
             check_label_count(len(counts))
         crowded = hard_edged and len(counts) > len(NAMED_COLORS)
@@ -74,7 +74,7 @@ class _Search:
                     self._accept(paint, members)
                     left[chosen] = members.strength < 0.95 * members.strength.max()
                     self.owner[ink.where[chosen[left[chosen]]]] = 0
-        return ink[np.flatnonzero(left)]
+        return ink[left]
 
     def without_edges(self, ink: Ink) -> tuple[Ink, np.ndarray]:
         """The pixels at least half as strong as their strongest neighbour, and that strength."""
@@ -85,17 +85,17 @@ class _Search:
     def take_shades(self, ink: Ink, peak: np.ndarray) -> None:
         """Find further paints among the pixels that the known ones do not explain."""
         ridge = ink.strength >= (0.6 if ink.ground == "photo" else 0.85) * peak
-        left = ink[np.flatnonzero(ridge & (ink.strength >= _FAINTEST_PAINT + 2 * ink.noise))]
+        left = ink[ridge & (ink.strength >= _FAINTEST_PAINT + 2 * ink.noise)]
         for number, paint in enumerate(self.paints, start=1):
             explained = _explains(paint, left)
             self.owner[left.where[explained]] = number
-            left = left[np.flatnonzero(~explained)]
+            left = left[~explained]
         for _ in range(_MOST_ROUNDS):
             if len(left) == 0:
                 return
             paint, source = _propose(left.sample(600))
             explained = _explains(paint, left) | (left.where == source)
-            members, left = left[np.flatnonzero(explained)], left[np.flatnonzero(~explained)]
+            members, left = left[explained], left[~explained]
             if self._stands_alone(members) and not self._is_overlap(paint, members):
                 self._accept(paint, members)
         if len(left) > 0.05 * len(self.ink):
@@ -111,25 +111,25 @@ class _Search:
             cost = misfit + 0.3 * np.abs(opacity * to_peak / paint.opacity - 1)
             faintest = 0.5 if ink.noise or ink.ground == "photo" else 0.25
             better = (misfit < 1.25) & (opacity >= faintest * paint.opacity) & (cost < lowest)
-            best[better], lowest[better] = number, cost[better]
+            np.putmask(best, better, number)
+            np.putmask(lowest, better, cost)
         self.owner[ink.where] = best
-        self._drop_doubtful(ink[np.flatnonzero(best)])
+        self._drop_doubtful(ink[best > 0])
 
     def refuse_pictures(self) -> None:
-        """Strokes are a few even paints; another picture leaves many, or shades of them all."""
+        """Broad areas of paint are even; broad areas with detail are another picture."""
         if sum(not paint.exact for paint in self.paints) > _MOST_ESTIMATED_PAINTS:
             raise InputError(NOT_THIS_PHOTO)
-        if len(self.ink) < 0.15 * self.owner.size:
-            return
-        ink = self.ink.sample(2000)
-        even = np.zeros(len(ink), bool)
-        for paint in self.paints if any(not paint.exact for paint in self.paints) else ():
-            misfit, opacity = _fit(paint, ink)
-            even |= (misfit < 0.3) & (ink.ground != "photo" or abs(opacity - paint.opacity) < 0.1)
-            if even.mean() > 0.5:
-                return
-        if any(not paint.exact for paint in self.paints):
-            raise InputError(NOT_THIS_PHOTO)
+        ink = self.ink.sample(3000)
+        reach = max(10, min(ink.shape) // 25)
+        inked = [
+            found > 0 for step in (reach // 2, reach) for found in ink.around(self.strength, step)
+        ]
+        broad = ink[np.sum(inked, axis=0) >= 15]
+        if len(broad) * len(self.ink) > 0.03 * len(ink) * self.owner.size:
+            even = np.any([_is_even(paint, broad) for paint in self.paints], axis=0)
+            if even.mean() < 0.7:
+                raise InputError(NOT_THIS_PHOTO)
 
     def merged(self) -> tuple[np.ndarray, list[Color]]:
         """The result, with estimates of the same colour joined and unused paints left out."""
@@ -153,24 +153,20 @@ class _Search:
         self.paints.append(paint)
         self.owner[members.where] = len(self.paints)
 
-    def _peak(self, ink: Ink) -> np.ndarray:
+    def _peak(self, ink: Ink, distance: int = 1) -> np.ndarray:
         peak = ink.strength.copy()
-        for neighbour in ink.around(self.strength):
+        for neighbour in ink.around(self.strength, distance):
             np.maximum(peak, neighbour, out=peak)
         return peak
 
-    def _has_hard_edges(self, color_count: int) -> bool:
-        """Whether a pencil drew this: hardly any pixel is a step between two strengths."""
+    def _has_hard_edges(self) -> bool:
+        """Whether a pencil drew this: strokes are as strong at their rim as further in."""
         ink = self.ink.sample(4000)
-        sides = list(ink.around(self.strength))
-        steps = np.zeros(len(ink), bool)
-        for before, after in ((sides[1], sides[6]), (sides[3], sides[4])):
-            low, high = np.minimum(before, after), np.maximum(before, after)
-            steps |= (low == 0) & (ink.strength < high)
-        edge = np.min([sides[1], sides[3], sides[4], sides[6]], axis=0) == 0
-        return bool(edge.any() and steps.sum() <= 0.02 * edge.sum()) and (
-            self.ink.ground == "plain" or self.ink.strength.min() == 255 or color_count == 1
-        )
+        if ink.ground == "photo" or (ink.ground == "transparent" and ink.strength.min() < 255):
+            return False
+        rim = ink[np.min(list(ink.around(self.strength)), axis=0) == 0]
+        inward = np.max([self._peak(rim, distance) for distance in (1, 2, 4)], axis=0)
+        return len(rim) > 0 and bool((inward > rim.strength).mean() < 0.1)
 
     def _is_flat_paint(self, members: Ink, packed: np.ndarray) -> bool:
         if not (members.count_around(packed) == 8).any():
@@ -197,25 +193,41 @@ class _Search:
         if not ink.noise:
             return bool(apart.any() or (company == 8).mean() > 0.1)
         solid = (company == 8) & (ink.count_around(image, 2) == 8)
-        strong = ink.strength > _FAINTEST_PAINT + 4 * ink.noise
-        alone = apart & ((company >= 2) & strong | solid)
+        strong = ink.strength > _FAINTEST_PAINT + 3.5 * ink.noise
+        alone = apart & ((company >= 2) & strong | (company >= 6))
         return bool(alone.sum() >= max(4, 0.1 * len(ink)) or solid.mean() > 0.1)
+
+    def _surroundings(self, ink: Ink) -> np.ndarray:
+        """What lies beyond each pixel in eight directions: a paint's number, or 0 for ground."""
+        found = np.zeros((8, len(ink)), np.uint16)
+        looking = np.ones(found.shape, bool)
+        for distance in (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96):
+            owners = np.array(list(ink.around(self.owner, distance)))
+            found[looking] = owners[looking]
+            looking &= (owners == 0) & (np.array(list(ink.around(self.strength, distance))) > 0)
+            if not looking.any():
+                break
+        return found
 
     def _is_overlap(self, paint: _Paint, members: Ink) -> bool:
         """Whether this is what known paints give where their strokes cross."""
-        ink = members.sample(500)
-        touched = [
-            self.paints[number - 1] for number in np.unique(self._owners_near(ink)) if number
-        ]
+        if not self.paints or (paint.exact and paint.color in NAMED_COLORS.values()):
+            return False
+        ink = members.sample(300)
+        # A stroke runs through bare ground, while a crossing is hemmed in by other strokes.
+        around = self._surroundings(ink)
+        if (around != 0).mean() < 0.5:
+            return False
+        touched = [self.paints[number - 1] for number in np.unique(around) if number]
+        if paint.exact and ink.ground == "transparent" and all(p.opacity == 1 for p in touched):
+            return False
+        if len(touched) > 1 and not paint.exact and len(members) < 0.05 * len(self.ink):
+            return True
         color, under = np.median(ink.color, axis=1), np.median(ink.under, axis=1)
-        if paint.exact and paint.color in NAMED_COLORS.values():
-            return False
-        if len(members) > 0.5 * np.count_nonzero(self.owner[self.ink.where]):
-            return False
-        for first, second in combinations(touched, 2):
-            origin = np.array(second.color) if ink.ground == "transparent" else under
-            if _is_mixture(color, origin, first.color, second.color):
-                return True
+        for mixed in chain(combinations(touched, 2), combinations(touched[:12], 3)):
+            origin = np.array(mixed[0].color) if ink.ground == "transparent" else under
+            if _is_mixture(color, origin, [other.color for other in mixed]):
+                return len(members) < 0.2 * len(self.ink)
         return paint.exact and any(
             color_name(other.color) == color_name(paint.color)
             and _explains(other, ink, strongest=3).mean() > 0.5
@@ -234,7 +246,7 @@ class _Search:
 
 
 def _full_opacity(members: Ink) -> float:
-    return members.strength.max() / 255 if members.ground == "transparent" else 1.0
+    return float(members.strength.max()) / 255 if members.ground == "transparent" else 1.0
 
 
 def _fit(paint: _Paint, ink: Ink) -> tuple[np.ndarray, np.ndarray]:
@@ -244,14 +256,18 @@ def _fit(paint: _Paint, ink: Ink) -> tuple[np.ndarray, np.ndarray]:
         # Editors that store colour times alpha round the colour of faint pixels coarsely.
         allowed = 24 + 3 * ink.noise + np.float32(512) / ink.strength
         return _length(toward) / allowed, ink.strength / np.float32(255)
-    change = ink.color.astype(np.float32) - ink.under
-    opacity = (change * toward).sum(axis=0) / np.maximum((toward * toward).sum(axis=0), 1)
+    change = np.subtract(ink.color, ink.under, dtype=np.float32)
+    opacity = _dot(change, toward) / np.maximum(_dot(toward, toward), 1)
     allowed = 8 + 1.5 * ink.noise + np.float32(0.12) * ink.strength
     return _length(change - opacity * toward) / allowed, opacity
 
 
 def _length(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt((vectors * vectors).sum(axis=0))
+    return np.sqrt(_dot(vectors, vectors))
+
+
+def _dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.einsum("i...,i...->...", first, second)
 
 
 def _explains(paint: _Paint, ink: Ink, strongest: float = 1.3) -> np.ndarray:
@@ -259,11 +275,19 @@ def _explains(paint: _Paint, ink: Ink, strongest: float = 1.3) -> np.ndarray:
     return (misfit < 1) & (opacity > 0) & (opacity < strongest)
 
 
-def _is_mixture(color: np.ndarray, origin: np.ndarray, *paints: Color) -> bool:
+def _is_even(paint: _Paint, ink: Ink) -> np.ndarray:
+    """Which pixels have the paint's one opacity or, under a soft brush, its pure hue."""
+    misfit, opacity = _fit(paint, ink)
+    level = np.abs(opacity / paint.opacity - 1) * ink.strength < 4 + ink.noise / 2
+    vivid = max(paint.color) - min(paint.color) > 80
+    return ((misfit < 0.6) & level) | ((misfit < 0.2) & vivid)
+
+
+def _is_mixture(color: np.ndarray, origin: np.ndarray, paints: list[Color]) -> bool:
     directions = (np.array(paints) - origin).T
     shares = np.linalg.lstsq(directions, color - origin, rcond=1e-3)[0]
     misfit = np.linalg.norm(directions @ shares.clip(0, 1) - (color - origin))
-    return bool(misfit < 30 and shares.sum() < 1.15)
+    return bool(misfit < 30)
 
 
 def _propose(ink: Ink) -> tuple[_Paint, int]:
@@ -271,7 +295,7 @@ def _propose(ink: Ink) -> tuple[_Paint, int]:
     seeds = ink.sample(32)
     opacities = np.array(_TRIED_OPACITIES if ink.ground == "photo" else (1,), np.float32)[:, None]
     change = seeds.color.astype(np.float32) - seeds.under
-    room = np.where(change > 0, 255 - seeds.under, seeds.under) + 2 + ink.noise
+    room = np.where(change > 0, 255 - seeds.under, seeds.under) + np.float32(2 + ink.noise)
     opacities = np.maximum(opacities, (np.abs(change) / room).max(axis=0))
     colors = (seeds.under[:, None] + change[:, None] / opacities.clip(1e-3)).clip(0, 255)
     under = ink.under[:, None, None].astype(np.float32)
@@ -281,7 +305,29 @@ def _propose(ink: Ink) -> tuple[_Paint, int]:
     # Over an even photo all opacities fit alike, and paint is more often vivid than dull.
     trial, seed = np.unravel_index((scores * (1 - 0.04 * opacities)).argmax(), scores.shape)
     paint = _Paint(_as_color(colors[:, trial, seed]), float(opacities[trial, seed]))
-    return paint if ink.ground == "photo" else _at_full_strength(paint, ink), seeds.where[seed]
+    refine = _where_shades_meet if ink.ground == "photo" else _at_full_strength
+    return refine(paint, ink), seeds.where[seed]
+
+
+def _where_shades_meet(paint: _Paint, ink: Ink) -> _Paint:
+    """Move the paint to the point nearest to its pixels' lines, whatever their opacities."""
+    change = ink.color.astype(float) - ink.under
+    along = change / _length(change)
+    across = np.eye(3)[..., None] - along[:, None] * along
+    for _ in range(4):
+        misfit, opacity = _fit(paint, ink)
+        weight = (misfit < 2) * opacity.clip(0, 1) ** 2 / (1 + (3 * misfit) ** 2)
+        offset = ink.color - np.array(paint.color)[:, None]
+        # Over an even photo the lines are one line, and the damping leaves the paint in place.
+        damping = (0.002 + 0.004 * ink.noise) * weight.sum() + 1e-9
+        pull = np.einsum("ijn,jn,n->i", across, offset, weight)
+        step = np.linalg.solve(across @ weight + damping * np.eye(3), pull)
+        paint = replace(paint, color=_as_color((paint.color + step).clip(0, 255)))
+    misfit, opacity = _fit(paint, ink)
+    shades = opacity[(misfit < 1) & (opacity > 0)]
+    return (
+        replace(paint, opacity=min(1, float(np.percentile(shades, 70)))) if len(shades) else paint
+    )
 
 
 def _at_full_strength(paint: _Paint, ink: Ink) -> _Paint:

@@ -4,10 +4,10 @@ import numpy as np
 
 from segment.errors import InputError
 from segment.files.colors import NAMED_COLORS, Color, color_name, label_color
-from segment.files.grounds import Samples
 from segment.files.label_images import count_values, has_soft_edges, whole_numbers
 from segment.files.photos import Photo
 from segment.files.raster import Raster
+from segment.files.samples import Samples
 
 _FIRST_VOC_COLORS = [(0, 0, 0), (128, 0, 0), (0, 128, 0), (128, 128, 0), (0, 0, 128), (128, 0, 128)]
 _VOC_EIGHTH_COLOR = (64, 0, 0)

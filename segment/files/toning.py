@@ -1,0 +1,44 @@
+"""Undo what an editor did to a photo's tones, so that only the strokes differ in its copy."""
+
+import numpy as np
+from PIL import Image
+
+from segment.files.ink import distance
+from segment.files.samples import ALIKE, Samples
+
+Toning = tuple[list[float], list[int]]
+"""A colour matrix and a curve for each channel, as Pillow takes them."""
+
+
+def fit_toning(samples: Samples) -> Toning | None:
+    """How the editor changed the photo's tones, if it did: by a profile, a window, or to grey."""
+    before = np.percentile(distance(samples.marks, samples.photo), 75)
+    if before <= 2 or not samples.is_varied():
+        return None
+    source = np.column_stack([samples.photo.T, np.ones(samples.photo.shape[1])])
+    target = samples.marks.T.astype(float)
+    unpainted = np.ones(len(source), bool)
+    for _ in range(4):
+        matrix = np.linalg.lstsq(source[unpainted], target[unpainted], rcond=1e-6)[0]
+        misfit = np.abs(source @ matrix - target).max(axis=1)
+        unpainted = misfit <= 3 * np.median(misfit) + 1
+    mixed = (source @ matrix).clip(0, 255)
+    curves = [_median_curve(mixed[:, channel], target[:, channel]) for channel in range(3)]
+    toning = matrix.T.ravel().tolist(), np.concatenate(curves).tolist()
+    after = distance(samples.marks, tone(samples.photo.T[None], toning)[0].T)
+    return toning if np.percentile(after, 75) < min(0.6 * before, ALIKE / 2) else None
+
+
+def _median_curve(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """A table from source to target levels; the rarest levels keep their neighbours' offset."""
+    groups = np.array_split(np.argsort(source), min(48, len(source)))
+    levels = [np.median(source[group]) for group in groups]
+    offsets = [np.median(target[group] - source[group]) for group in groups]
+    table = np.arange(256) + np.interp(np.arange(256), levels, offsets)
+    return table.round().clip(0, 255).astype(int)
+
+
+def tone(rgb: np.ndarray, toning: Toning) -> np.ndarray:
+    """An RGB picture with these tones."""
+    matrix, curves = toning
+    return np.asarray(Image.fromarray(rgb).convert("RGB", tuple(matrix)).point(curves))
