@@ -4,10 +4,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+import numpy as np
+
 from segment.options import Options
-from segment.result import Solve
+from segment.result import Segmentation, Solve
 from segment.spectral.eigensolver import Eigenpairs
-from segment.spectral.partition import Settings
+from segment.spectral.partition import Partition, Settings
 
 Progress = Callable[[str], None]
 
@@ -39,3 +41,24 @@ class Journal:
     def record(self, stage: str, pairs: Eigenpairs) -> None:
         residual = float(pairs.residuals.max())
         self.solves.append(Solve(stage, len(pairs.vectors), pairs.iterations, pairs.mu, residual))
+
+    def result(
+        self,
+        labels: np.ndarray,
+        partition: Partition,
+        spread: Callable[[np.ndarray], np.ndarray],
+        normalized_cut: float | None,
+        notes: list[str],
+    ) -> Segmentation:
+        """`spread` takes one of the partition's vectors to the shape of `labels`."""
+        return Segmentation(
+            labels=labels,
+            eigenvalues=partition.pairs.values,
+            residuals=partition.pairs.residuals,
+            solves=tuple(self.solves),
+            seconds=self.seconds,
+            _indicator=lambda: spread(partition.indicator),
+            _renormalized=lambda: spread(partition.renormalized),
+            normalized_cut=normalized_cut,
+            notes=tuple(notes),
+        )

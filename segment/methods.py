@@ -13,7 +13,6 @@ from segment.affinity.folding import MOST_CLASSES, Folding
 from segment.affinity.palette import fit_palette
 from segment.affinity.pyramid import Level, build_pyramid
 from segment.affinity.seeds import MarkedPixels, marks_by_level, place_seeds
-from segment.errors import InputError
 from segment.journal import Journal
 from segment.options import Options
 from segment.spectral.fastge import FastGE
@@ -56,7 +55,6 @@ class CoarseToFine:
 
     def without_marks(self, count: int, journal: Journal) -> Outcome:
         canvas, level = self._canvas, self._canvas.level
-        _require_room(canvas.edges.size, count)
         with journal.stage("graph"):
             partition, cut = partition_unmarked(canvas, count, self._features, journal)
         coarse = canvas.as_grid(partition.labels)
@@ -113,7 +111,6 @@ class Published:
         return Outcome(self._as_grid(partition.labels), partition, self._as_picture)
 
     def without_marks(self, count: int, journal: Journal) -> Outcome:
-        _require_room(self._graph.shape[0], count)
         with journal.stage("solve"):
             partition = split_by_walk(self._graph, count, journal.settings())
         journal.record("full", partition.pairs)
@@ -130,8 +127,3 @@ class Published:
 
     def _as_picture(self, values: np.ndarray) -> np.ndarray:
         return self._as_grid(values.astype(np.float32))
-
-
-def _require_room(size: int, count: int) -> None:
-    if count > size:
-        raise InputError(f"{size} pixels cannot be cut into {count} segments. Ask for fewer.")

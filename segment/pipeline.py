@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from threadpoolctl import ThreadpoolController
 
 from segment.affinity.folding import MOST_CLASSES, Folding
 from segment.affinity.pyramid import Level
@@ -18,6 +16,7 @@ from segment.methods import CoarseToFine, Outcome, Published
 from segment.options import Options
 from segment.region import Region
 from segment.result import Segmentation
+from segment.threads import one_blas_thread
 from segment.validation import as_level, as_marks, number_labels, require_marks_or_segments
 
 
@@ -70,7 +69,7 @@ class Segmenter:
 
     def prepare(self) -> None:
         """Do the work that needs no marks now, instead of in the first `segment`."""
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with one_blas_thread():
             self._prepared(self._as_level(None))
 
     def segment(
@@ -78,8 +77,7 @@ class Segmenter:
     ) -> Segmentation:
         require_marks_or_segments(marks, self.options.segments)
         journal = Journal(self.options, progress)
-        # Threads only get in each other's way on blocks this thin.
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with one_blas_thread():
             with journal.stage("prepare"):
                 level = self._as_level(marks)
                 region = Region(level.inside)
@@ -93,17 +91,8 @@ class Segmenter:
             else:
                 outcome, labels = _with_any_number(method, numbered, level, journal)
                 labels = _renamed(labels, names)
-        partition, spread = outcome.partition, outcome.spread
-        return Segmentation(
-            labels=labels,
-            eigenvalues=partition.pairs.values,
-            residuals=partition.pairs.residuals,
-            solves=tuple(journal.solves),
-            seconds=journal.seconds,
-            _indicator=lambda: spread(partition.indicator),
-            _renormalized=lambda: spread(partition.renormalized),
-            normalized_cut=outcome.normalized_cut,
-            notes=tuple(region.notes),
+        return journal.result(
+            labels, outcome.partition, outcome.spread, outcome.normalized_cut, region.notes
         )
 
     def _as_level(self, marks: ArrayLike | None) -> Level:
@@ -154,8 +143,3 @@ def _require_supported(level: Level, options: Options) -> None:
             f"Solving on all pixels at once is limited to {limit:,} of them. Scale the image "
             "down, or use --method color without --full-resolution."
         )
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from segment.errors import InputError
 from segment.spectral.eigensolver import Eigensolver
 from segment.spectral.embedding import cluster_rows, unit_rows
 from segment.spectral.multigrid import Multigrid
@@ -31,6 +32,8 @@ def walk_pencil(weights: sparse.csr_array) -> Pencil:
 
 def split_by_walk(weights: sparse.csr_array, count: int, settings: Settings) -> Partition:
     """Cluster the rows of P's `count` leading eigenvectors."""
+    if count > (size := weights.shape[0]):
+        raise InputError(f"{size} pixels or vertices cannot make {count} segments. Ask for fewer.")
     pencil = walk_pencil(weights)
     degrees = pencil.apart.diagonal
     cycle = Multigrid(shifted_laplacian(weights, degrees_of(weights) + _SHIFT * degrees))

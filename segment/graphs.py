@@ -1,0 +1,90 @@
+"""The same solver on any graph."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from segment.errors import InputError
+from segment.journal import Journal
+from segment.options import Options
+from segment.result import Segmentation
+from segment.spectral.fastge import FastGE
+from segment.spectral.partition import Partition
+from segment.spectral.random_walk import normalized_cut, split_by_walk
+from segment.threads import one_blas_thread
+from segment.validation import as_marks, number_labels, require_marks_or_segments
+
+_ASYMMETRY = 1e-6
+
+
+def cluster_graph(
+    weights: Any,
+    marks: ArrayLike | None = None,
+    *,
+    segments: int | None = None,
+    mu: float | None = None,
+    tol: float = 1e-5,
+) -> Segmentation:
+    """Split a graph's vertices by FAST-GE-2.0, or without marks by the random walk.
+
+    Args:
+        weights: W, (n, n), symmetric and not negative; a scipy sparse matrix or an array.
+        marks: (n,) integers, 0 where unmarked. Vertices with no path to a mark get label 0.
+        segments: Instead of marks, how many clusters to find.
+        mu: The pencil's shift μ. None follows the scale of the problem.
+        tol: The relative residual at which the eigensolver stops.
+
+    Returns:
+        For k segments, `eigenvalues` holds the k − 1 smallest λ of L_G x = λ L_H x, or without
+        marks those of L_D x = λ D x after the first.
+    """
+    require_marks_or_segments(marks, segments)
+    journal = Journal(Options(segments=segments, mu=mu, tol=tol))
+    graph = _as_graph(weights)
+    size = graph.shape[0]
+    with one_blas_thread(), journal.stage("solve"):
+        if marks is None:
+            reached, names = np.ones(size, bool), np.arange((segments or 0) + 1)
+            partition = split_by_walk(graph, segments or 0, journal.settings())
+        else:
+            numbered, names = number_labels(as_marks(marks, (size,)))
+            pieces = connected_components(graph, directed=False)[1]
+            reached = np.isin(pieces, pieces[numbered > 0])
+            part = graph if reached.all() else graph[reached][:, reached]
+            solved = FastGE(part, numbered[reached], journal.settings(), order=size)
+            partition = _better_cut(part, solved)
+    journal.record("full", partition.pairs)
+
+    def spread(values: np.ndarray) -> np.ndarray:
+        whole = np.zeros(size, values.dtype)
+        whole[reached] = values
+        return whole
+
+    lost = np.count_nonzero(~reached)
+    return journal.result(
+        names[spread(partition.labels)],
+        partition,
+        spread,
+        normalized_cut(graph, partition.labels) if marks is None else None,
+        [f"{lost:,} vertices have no path to a mark, and got label 0."] if lost else [],
+    )
+
+
+def _better_cut(graph: sparse.csr_array, solved: FastGE) -> Partition:
+    """The indicator spikes at isolated marks, which suits the paper's rule; large sets do not."""
+    candidates = solved.by_membership()[0], solved.as_published()
+    return min(candidates, key=lambda partition: normalized_cut(graph, partition.labels))
+
+
+def _as_graph(weights: Any) -> sparse.csr_array:
+    if len(shape := np.shape(weights)) != 2 or shape[0] != shape[1] or not shape[0]:
+        raise InputError(f"The weights must be a square matrix, not one of shape {shape}.")
+    graph = sparse.csr_array(weights, dtype=np.float64)
+    if not (np.isfinite(graph.data) & (graph.data >= 0)).all():
+        raise InputError("The weights must be finite and not negative.")
+    if abs(graph - graph.T).max() > _ASYMMETRY * graph.max():
+        raise InputError("The weights must be symmetric. Use (W + W.T) / 2.")
+    return sparse.csr_array((graph + graph.T) / 2)
