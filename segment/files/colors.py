@@ -110,12 +110,13 @@ def object_among(labels: Sequence[int]) -> int:
 
 
 @cache
-def _exact_labels() -> dict[Color, int]:
+def exact_labels() -> dict[Color, int]:
+    """The label of each of the colours that `label_color` gives to labels up to 255."""
     return {label_color(label): label for label in range(255, 0, -1)}
 
 
 def _fixed_labels(paints: Sequence[Color]) -> list[int]:
-    exact = _exact_labels()
+    exact = exact_labels()
     names = [color_name(paint) for paint in paints]
     named = dict(_NAMED_LABELS)
     if "green" not in names:

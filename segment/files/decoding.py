@@ -1,5 +1,6 @@
 """Open a file, and hand it to the decoder that its first bytes call for."""
 
+import logging
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,10 @@ from segment.files.raster import Raster
 
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _NPY_SIGNATURE = b"\x93NUMPY"
+
+# With no handler at all, logging would print these libraries' remarks among the command's lines.
+for _library in ("tifffile", "imagecodecs"):
+    logging.getLogger(_library).addHandler(logging.NullHandler())
 
 
 @contextmanager
@@ -49,7 +54,7 @@ def decode(path: Path, axes: str | None = None, *, expected_axes: str | None = N
     with opened(path) as file:
         signature = _signature(file)
         if signature == _NPY_SIGNATURE:
-            return stacks.decode_npy(path, axes, expected_axes)
+            return stacks.decode_npy(file, axes, expected_axes)
         if signature.startswith(_TIFF_SIGNATURES):
             return stacks.decode_tiff(file, axes, expected_axes)
         if axes is not None and axes.upper() not in ("YX", "YXC", "YXS"):
@@ -62,7 +67,7 @@ def count_pixels(path: Path) -> int:
     with opened(path) as file:
         signature = _signature(file)
         if signature == _NPY_SIGNATURE:
-            return stacks.count_npy_pixels(path)
+            return stacks.count_npy_pixels(file)
         if signature.startswith(_TIFF_SIGNATURES):
             return stacks.count_tiff_pixels(file)
         return math.prod(pictures.open_picture(file).size)

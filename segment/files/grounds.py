@@ -1,5 +1,7 @@
 """Find what strokes were painted on: transparency, a plain ground or a copy of the photo."""
 
+import math
+
 import numpy as np
 from PIL import Image
 
@@ -90,6 +92,8 @@ def _ink_on_copy(
     original = _stacked_at_size(photo.display, len(photo.shape), rgb)
     if toning is not None:
         original = tone(original, toning)
+    if raster.palette is None:  # Dithering is as rough as a shift.
+        _check_lined_up(original, samples, reach=math.ceil(raster.shape[-1] / photo.shape[-1]))
     altered = raster.lossy or toning is not None or raster.shape != photo.shape
     distances = distance(samples.marks, gather(original, samples.where))
     noise = _noise(distances, _LOSSY_NOISE if altered else 0.0)
@@ -101,7 +105,6 @@ def _ink_on_copy(
         ink = _beyond_palette(ink, raster.palette)
     if noise:
         ink = _beyond_blur(ink, original)
-    _check_lined_up(ink, original, samples.where)
     return ink
 
 
@@ -130,15 +133,18 @@ def _beyond_blur(ink: Ink, original: np.ndarray) -> Ink:
     return ink[distance(ink.color, nearest) > _FAINTEST + ink.noise]
 
 
-def _check_lined_up(ink: Ink, original: np.ndarray, places: np.ndarray) -> None:
-    """Strokes fall anywhere, but a shifted copy differs along all of the photo's edges."""
-    height, width = ink.shape
-    diagonal = np.minimum(places + 2 * width + 2, height * width - 1)
-    contrast = distance(gather(original, places), gather(original, diagonal))
-    on_edge = contrast > max(2 * ALIKE, np.percentile(contrast, 97))
-    inked = ink.image(np.ones(len(ink), bool))[places]
-    if on_edge.sum() > 30 and inked[on_edge].mean() > max(0.2, 3 * inked.mean()):
+def _check_lined_up(original: np.ndarray, samples: Samples, reach: int) -> None:
+    """Strokes fall anywhere, but a shifted copy differs along most of the photo's edges."""
+    height, width, _ = original.shape
+    before, after = (
+        gather(original, (samples.where + step * (width + 1)).clip(0, height * width - 1))
+        for step in (-reach, reach)
+    )
+    contrast = distance(before, after)
+    on_edge = contrast >= max(16, np.percentile(contrast, 95))
+    change = distance(samples.marks, gather(original, samples.where))
+    if on_edge.sum() > 30 and np.percentile(change[on_edge] / contrast[on_edge], 35) > 0.23:
         raise InputError(
-            "it does not line up with the photo, so it may be cropped or shifted: "
-            "paint on the whole photo."
+            "it does not line up with the photo, so it may be cropped, shifted or another picture: "
+            "paint on a whole copy of this photo."
         )

@@ -123,6 +123,8 @@ def _from_raster(raster: Raster, photo: Photo, choices: _Choices) -> Marks:
     stored = stored_labels(raster, photo, insist=choices.unmarked is not None)
     if stored is not None:
         values, counts = stored
+        if len(counts) == 1:
+            raise InputError("it is blank, with no marks: mark the object and the rest.")
         unmarked = infer_unmarked(values, counts) if choices.unmarked is None else choices.unmarked
         labels = [value for value in counts if value != unmarked]
         if is_trimap(values, sorted({unmarked, *counts})) and labels == [0, max(counts)]:

@@ -11,7 +11,7 @@ from itertools import chain, combinations
 import numpy as np
 
 from segment.errors import InputError
-from segment.files.colors import NAMED_COLORS, Color, color_name
+from segment.files.colors import NAMED_COLORS, Color, color_name, exact_labels
 from segment.files.grounds import NOT_THIS_PHOTO
 from segment.files.ink import Ink, pack
 from segment.files.label_images import check_label_count
@@ -58,7 +58,7 @@ class _Search:
         order = np.argsort(codes, kind="stable")
         starts = np.flatnonzero(np.diff(codes[order], prepend=0, append=0))
         counts = np.diff(starts)
-        hard_edged = self._has_hard_edges()
+        hard_edged = self._has_hard_edges(ink.color[:, order[starts[:-1]]])
         if hard_edged:
             check_label_count(len(counts))
         crowded = hard_edged and len(counts) > len(NAMED_COLORS)
@@ -159,11 +159,13 @@ class _Search:
             np.maximum(peak, neighbour, out=peak)
         return peak
 
-    def _has_hard_edges(self) -> bool:
+    def _has_hard_edges(self, colors: np.ndarray) -> bool:
         """Whether a pencil drew this: strokes are as strong at their rim as further in."""
         ink = self.ink.sample(4000)
         if ink.ground == "photo" or (ink.ground == "transparent" and ink.strength.min() < 255):
             return False
+        if all(_as_color(color) in exact_labels() for color in colors.T):
+            return True
         rim = ink[np.min(list(ink.around(self.strength)), axis=0) == 0]
         inward = np.max([self._peak(rim, distance) for distance in (1, 2, 4)], axis=0)
         return len(rim) > 0 and bool((inward > rim.strength).mean() < 0.1)

@@ -108,19 +108,23 @@ def _find_table(lines: list[str], names: list[str]) -> tuple[list[int], list[Row
     for rows in tables:
         for start, (_, header) in enumerate(rows):
             if columns := _named_columns(header, names):
-                return columns, [row for row in rows[start + 1 :] if row[1] != header]
+                data = [row for row in rows[start + 1 :] if row[1] != header]
+                has_units = data and _count_numbers(data[0][1]) == 0
+                return columns, data[1:] if has_units else data
     # Commas come last, because beside another delimiter they are decimal marks.
     for rows in (*tables[1:], tables[0]):
         for start, (_, cells) in enumerate(rows):
             columns = [column for column, cell in enumerate(cells) if cell]
-            if len(columns) == len(names) and all(_parse(cells[at]) is not None for at in columns):
-                if any(sum(map(bool, above)) >= len(names) for _, above in rows[:start]):
-                    break
+            if len(columns) == len(names) == _count_numbers(cells):
                 return columns, rows[start:]
+            if len(columns) >= len(names) or _count_numbers(cells) > 1:
+                break
     raise InputError(f"no columns {', '.join(names)} were found: name them so in a header row.")
 
 
 def _split(lines: list[str], delimiter: str) -> list[Row]:
+    # numpy.savetxt writes its header behind the comment sign.
+    lines = [re.sub(r"^# (?=x\W+y\b|y\W+x\b|label\W+[xy]\b)", "", line) for line in lines]
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
         rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
@@ -130,19 +134,25 @@ def _split(lines: list[str], delimiter: str) -> list[Row]:
 
 
 def _is_comment(cells: list[str]) -> bool:
-    # numpy.savetxt writes its header behind the comment sign.
-    return cells[0].startswith("#") and not _named_columns(cells, ["x", "y"])
+    is_error = re.fullmatch(r"#(N/A|[A-Z/0]+[!?]|#+)", cells[0]) and len(cells) > 1
+    return cells[0].startswith("#") and not is_error and not _named_columns(cells, ["x", "y"])
 
 
 def _named_columns(header: list[str], names: list[str]) -> list[int]:
     """Where each name stands in the header, or nothing if one is missing."""
-    cells = header[1:] if header[0] == "#" and header[1:2] and " " not in header[1] else header
-    words = [re.sub(r"[(\[].*|[#\s]", "", cell.lower()) for cell in cells]
+    words = [re.sub(r"[(\[].*|[#\s]", "", cell.lower()) for cell in header]
+    # napari numbers the axes from the slowest.
+    napari = {f"axis-{number}": axis for number, axis in enumerate(names[-2::-1])}
+    words = [napari.get(word, word) for word in words]
     columns = [
         next((words.index(word) for word in _COLUMN_NAMES[name] if word in words), -1)
         for name in names
     ]
     return [] if -1 in columns else columns
+
+
+def _count_numbers(cells: list[str]) -> int:
+    return sum(_parse(cell) is not None for cell in cells)
 
 
 def _parse(cell: str) -> float | None:

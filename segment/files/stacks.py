@@ -1,11 +1,12 @@
 """Decode TIFF and .npy files, which may hold slices and any number of channels."""
 
 import math
+import struct
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
+import numpy.lib.format as npy
 
 from segment.errors import InputError
 from segment.files.axes import UNKNOWN, arrange, count_channels, resolve_axes, spatial_shape
@@ -20,18 +21,19 @@ _COLOR_SPACES_FOR_PILLOW = ("SEPARATED", "CIELAB", "YCBCR")
 _LOSSY_COMPRESSIONS = ("JPEG", "OJPEG", "WEBP", "JPEG2000")
 
 
-def decode_npy(path: Path, stated: str | None, expected: str | None) -> Raster:
+def decode_npy(file: BinaryIO, stated: str | None, expected: str | None) -> Raster:
     """Decode an array saved by numpy."""
-    array = _map_npy(path)
-    if array.ndim > 2 and (stated is None or len(stated) != array.ndim):
-        array = array.squeeze()
-    axes = _checked_axes(array.shape, UNKNOWN * array.ndim, stated, expected)
-    return _arranged(np.array(array), axes)
+    shape = _npy_shape(file)
+    if len(shape) > 2 and (stated is None or len(stated) != len(shape)):
+        shape = tuple(length for length in shape if length != 1)
+    axes = _checked_axes(shape, UNKNOWN * len(shape), stated, expected)
+    file.seek(0)
+    return _arranged(np.load(file, allow_pickle=False).reshape(shape), axes)
 
 
-def count_npy_pixels(path: Path) -> int:
+def count_npy_pixels(file: BinaryIO) -> int:
     """The pixels of an array; only a last axis of three is taken for channels."""
-    shape = _map_npy(path).shape
+    shape = _npy_shape(file)
     return math.prod(shape[:-1] if len(shape) > 2 and shape[-1] == 3 else shape)
 
 
@@ -71,8 +73,16 @@ def count_tiff_pixels(file: BinaryIO) -> int:
         return math.prod(spatial_shape(*_stored_layout(tiff, series, None)))
 
 
-def _map_npy(path: Path) -> np.ndarray:
-    return np.load(path, mmap_mode="r", allow_pickle=False)
+def _npy_shape(file: BinaryIO) -> tuple[int, ...]:
+    major, _ = npy.read_magic(file)
+    shape, _, dtype = (npy.read_array_header_1_0 if major == 1 else npy.read_array_header_2_0)(file)
+    _check_type(dtype)
+    return shape
+
+
+def _check_type(dtype: np.dtype) -> None:
+    if dtype.kind not in "buif":
+        raise InputError(f"values of type {dtype} are no image: save integers or floats.")
 
 
 def _name(code: object) -> str:
@@ -121,7 +131,10 @@ def _check_complete(tiff: "TiffFile", series: "TiffPageSeries") -> None:
     """tifffile only logs missing slices, and reads on with zeros or with fewer of them."""
     promised = (tiff.imagej_metadata or {}).get("images", 0)
     present = math.prod(series.shape) // math.prod(series.keyframe.shape)
-    if present < promised or (series.kind == "ome" and any(page is None for page in series)):
+    has_gaps = series.kind == "ome" and any(page is None for page in series)
+    tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
+    (next_page,) = struct.unpack(tiff.tiff.offsetformat, tiff.filehandle.read(tiff.tiff.offsetsize))
+    if present < promised or has_gaps or next_page >= tiff.filehandle.size:
         raise ValueError("slices are missing")
 
 
@@ -134,8 +147,7 @@ def _checked_axes(
 
 
 def _arranged(array: np.ndarray, axes: str) -> Raster:
-    if array.dtype.kind not in "buif":
-        raise InputError(f"values of type {array.dtype} are no image: save integers or floats.")
+    _check_type(array.dtype)
     flat = "Z" not in axes or array.shape[axes.index("Z")] == 1
     spatial = "".join(axis for axis in axes if axis in ("YX" if flat else "ZYX"))
     if array.dtype == bool:
