@@ -8,13 +8,12 @@ from segment.affinity.canvas import Canvas, Cue
 from segment.affinity.channels import without_shading
 from segment.affinity.histogram import Histogram
 
-COLOR_WEIGHT, SHADELESS_WEIGHT, TEXTURE_WEIGHT = 0.45, 0.48, 0.52
-COLOR_BINS, COLOR_BLUR = (20, 24, 16), (0.5, 0.085, 0.085)
-TEXTURE_BINS, TEXTURE_BLUR = (16, 12, 8), (0.165, 0.165, 0.165)
-NOISE_BLUR = 0.5
-UNSEEN = 1.7e-3
+WEIGHTS = {"color": 0.38, "shadeless": 0.59, "texture": 0.52, "surface": 0.37}
+NOISE_BLUR = 0.4
+_EDGE_STRIDE = 13
+UNSEEN = 4e-3
 """The density of an appearance that a segment's model has not met."""
-UNSEEN_IN_BACKGROUND = 0.1
+UNSEEN_IN_BACKGROUND = 0.01
 """A factor on that. The background is sampled more fully, so the unseen is more likely object."""
 
 
@@ -29,17 +28,20 @@ class HistogramCue:
 
 
 def color_cues(canvas: Canvas, colors: np.ndarray) -> list[Cue]:
-    """Histograms of colour, of colour without shading, and of brightness with texture."""
-    views = [
-        (COLOR_WEIGHT, colors, COLOR_BINS, COLOR_BLUR),
-        (SHADELESS_WEIGHT, without_shading(colors), COLOR_BINS, COLOR_BLUR),
-        (TEXTURE_WEIGHT, np.vstack([colors[:1], canvas.texture]), TEXTURE_BINS, TEXTURE_BLUR),
-    ]
+    """Four small histograms, which few marks can fill where they could not fill one large one."""
+    shadeless = without_shading(colors)
+    views = {  # Features, their bins, and their blur in standard deviations.
+        "color": (colors, (20, 24, 16), (0.2, 0.1, 0.1)),
+        "shadeless": (shadeless, (20, 24, 16), (0.2, 0.1, 0.1)),
+        "texture": (np.vstack([colors[:1], canvas.texture[:2]]), (16, 12, 8), (0.2, 0.2, 0.2)),
+        "surface": (np.vstack([canvas.texture[2:], shadeless[1:]]), (10, 16, 12), (0.2, 0.2, 0.2)),
+    }
     cues: list[Cue] = []
-    for weight, features, bins, blur in views:
-        noise = NOISE_BLUR * typical_step(canvas.edges.differences(features))
+    for name, (features, bins, blur) in views.items():
+        first, second = (ends[::_EDGE_STRIDE] for ends in (canvas.edges.first, canvas.edges.second))
+        noise = NOISE_BLUR * typical_step(features[:, first] - features[:, second])
         histogram = Histogram(features, bins, blur, noise)
-        cues.append(HistogramCue(weight, histogram, histogram.index(features)))
+        cues.append(HistogramCue(WEIGHTS[name], histogram, histogram.index(features)))
     return cues
 
 
@@ -47,8 +49,7 @@ def typical_step(differences: np.ndarray) -> np.ndarray | float:
     """About the median size of each row, which between neighbours measures the noise."""
     if not differences.size:
         return 0.0
-    few = np.abs(differences[:, :: differences.shape[1] // 1000 + 1])
-    return np.sort(few, axis=1)[:, few.shape[1] // 2]
+    return np.sort(np.abs(differences), axis=1)[:, differences.shape[1] // 2]
 
 
 def likeness(cues: list[Cue], weights: np.ndarray, background: np.ndarray) -> np.ndarray:

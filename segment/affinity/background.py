@@ -8,7 +8,7 @@ from segment.affinity.canvas import Canvas
 
 _OUTWARD, _SPREAD, _BORDER_SHARE = 8.0, 2.0, 4.0
 # Red is meant for what is not the object, which settles close calls.
-_SECOND_LABEL = 1.0
+_SECOND_LABEL = 2.0
 _UNSURE, _SURE = 1.0, 3.0
 _SURROUNDS = 14.0
 
@@ -55,5 +55,7 @@ def find_background(canvas: Canvas, marks: np.ndarray, distances: np.ndarray) ->
             + _BORDER_SHARE * np.mean(nearest == label)
         )
     lead = scores[1] - scores[0]
-    share[int(lead > 0)] = np.clip((abs(lead + _SECOND_LABEL) - _UNSURE) / (_SURE - _UNSURE), 0, 1)
+    share[int(lead + _SECOND_LABEL > 0)] = np.clip(
+        (abs(lead + _SECOND_LABEL) - _UNSURE) / (_SURE - _UNSURE), 0, 1
+    )
     return Background(share, min(abs(float(lead)) / _SURROUNDS, 1.0), border)

@@ -13,12 +13,12 @@ from segment.affinity.seeds import DISPUTED
 from segment.journal import Journal
 from segment.spectral.fastge import FastGE
 
-SHARPNESS = 2.0
-LIKENESS_BARRIER = 3.0
-COLOR_LINK = 0.02
+SHARPNESS = 1.6
+LIKENESS_BARRIER = 1.0
+COLOR_LINK = 0.015
 COLOR_POWER = 3.0
 PARENT_LINK = 0.003
-SLACK = 10
+SLACK = 30
 
 
 def refine(

@@ -10,10 +10,10 @@ from segment.affinity.channels import Channels, contrast_space
 from segment.affinity.grid import axis_offsets, lattice, neighbours, pool, smooth
 from segment.affinity.pyramid import Level
 
-TEXTURE_CONTRAST = 0.52
-EDGE_SHARPNESS = 2.6
-WEAKEST_EDGE = 8e-4
+TEXTURE_CONTRAST = 0.35
+WEAKEST_EDGE = 4e-4
 _SMOOTH = 0.15  # Of the mean roughness: below this, all surfaces count as equally smooth.
+_WIDE_BLUR = 8
 
 
 class Cue(Protocol):
@@ -47,6 +47,8 @@ class Canvas:
         self.conductance = self.level.conductance.astype(np.float32)[axes]
         self.colors = self.channels.colors(self.level.at(self.cells))
         self.texture = self._texture()
+        self.stage = "coarse" if len(levels) > 1 else "full"
+        self.cells_across = len(self.cells) ** (1 / max(sum(n > 1 for n in self.level.shape), 1))
 
     @cached_property
     def places(self) -> np.ndarray:
@@ -65,8 +67,14 @@ class Canvas:
         grid.ravel()[self.cells] = values
         return grid
 
+    def blur(self, values: np.ndarray, passes: int = 1) -> np.ndarray:
+        grid = self.as_grid(values)
+        for _ in range(passes):
+            grid = smooth(grid)
+        return grid.take(self.cells)
+
     def _texture(self) -> np.ndarray:
-        """Roughness within each cell, and how much of it runs along the last axis: (2, n)."""
+        """Each cell's log roughness, its direction, and the log roughness round about: (3, n)."""
         finer = self.levels[max(len(self.levels) - 2, 0)]
         brightness = self.channels.brightness(finer.values)
         slopes = []
@@ -79,7 +87,8 @@ class Canvas:
         roughness = np.sum(slopes, axis=0)
         direction = slopes[-1] - slopes[-2]
         roughness += _SMOOTH * roughness.mean() + 1e-3
-        return np.stack([np.log(roughness), direction / roughness])
+        fine = np.log(roughness / roughness.mean())
+        return np.stack([fine, direction / roughness, self.blur(fine, _WIDE_BLUR)])
 
 
 def relative(contrast: np.ndarray) -> np.ndarray:

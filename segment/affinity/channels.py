@@ -8,7 +8,7 @@ _SAMPLES = 4_000
 _OUTLIERS = 0.001
 _OPPONENT = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0.5, 0.5, -1]])
 _DARK = 0.15  # Below this brightness, ratios are mostly noise.
-COLOR_CONTRAST = 1.9
+COLOR_CONTRAST = 2.6
 
 
 class Channels:

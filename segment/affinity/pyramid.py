@@ -7,7 +7,7 @@ import numpy as np
 
 from segment.affinity.grid import Shape, pool
 
-_CELLS_2D = 9_000
+_CELLS_2D = 11_000
 _CELLS_3D = 30_000
 _CLOSE_ENOUGH = 1.4
 # A band is two coarser cells thick, and in a volume it holds far more of them.

@@ -1,0 +1,85 @@
+"""Weighs looks, nearness to the marks and size into each cell's chance of being in each segment."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components, dijkstra
+
+from segment.affinity.appearance import likeness
+from segment.affinity.background import Background, find_background
+from segment.affinity.canvas import Canvas, Cue, relative
+from segment.affinity.grid import Edges
+from segment.affinity.histogram import softmax
+
+REFITS = 2
+REFIT_WEIGHT = 0.5
+BORDER_WEIGHT = 0.8
+NEARNESS_WEIGHT = 2.4
+AREA_WEIGHT = 1.5
+BACKGROUND_BIAS = (3.0, -1.7)
+"""Log-odds for the background, where its marks surround the object least and most."""
+TEXTURE_COST = 0.3
+FLAT_COST = 0.02
+NEAR = 0.002
+SMALL = 0.02
+_BLOCKED = 3.0
+
+
+@dataclass(frozen=True)
+class Belief:
+    """Chances, (k, n), from appearance alone and from all the evidence."""
+
+    by_looks: np.ndarray
+    overall: np.ndarray
+    background: Background
+
+
+def weigh_evidence(
+    canvas: Canvas, marks: np.ndarray, contrast: np.ndarray, cues: list[Cue], appearance: float
+) -> Belief:
+    """Fit appearance to the marks, then refit it to the cells that it wins."""
+    distances = geodesic_distances(canvas, contrast, marks)
+    background = find_background(canvas, marks, distances)
+    bias = np.interp(background.surrounds, (0, 1), BACKGROUND_BIAS) * background.share
+    prior = (bias - NEARNESS_WEIGHT * np.log(distances + NEAR)).astype(np.float32)
+    names = np.arange(1, len(prior) + 1, dtype=marks.dtype)[:, None]
+    known = _shares(marks == names)
+    border = background.border
+    known[:, border] += BORDER_WEIGHT * background.share / max(len(border), 1)
+
+    looks = appearance * likeness(cues, known, background.share)
+    overall = softmax(looks + prior)
+    for _ in range(REFITS):
+        guess = np.argmax([canvas.blur(chances) for chances in overall], axis=0) + 1
+        guess = np.where(marks > 0, marks, guess)
+        won = (guess == names) & ~strays(canvas.edges, guess, marks, background)
+        looks = appearance * likeness(cues, known + REFIT_WEIGHT * _shares(won), background.share)
+        areas = won.mean(axis=1, keepdims=True, dtype=np.float32)
+        overall = softmax(looks + prior + AREA_WEIGHT * np.log(areas + SMALL))
+    return Belief(softmax(looks), overall, background)
+
+
+def geodesic_distances(canvas: Canvas, contrast: np.ndarray, marks: np.ndarray) -> np.ndarray:
+    """From each label's marks, (k, n), along paths that avoid contrast and others' marks."""
+    texture = relative(canvas.edges.differences(canvas.texture[0]) ** 2)
+    costs = contrast + TEXTURE_COST * (texture - contrast) + FLAT_COST / np.sqrt(canvas.conductance)
+    graph = canvas.edges.graph(costs / canvas.cells_across)
+    graph.data += _BLOCKED * (marks > 0).take(graph.indices)
+    sources = [np.flatnonzero(marks == label) for label in range(1, int(marks.max()) + 1)]
+    return np.minimum([dijkstra(graph, indices=cells, min_only=True) for cells in sources], 1e3)
+
+
+def strays(
+    edges: Edges, labels: np.ndarray, marks: np.ndarray, background: Background
+) -> np.ndarray:
+    """Cells in pieces that hold no mark. The background may have those: it shows through gaps."""
+    graph = edges.graph(edges.differences(labels) == 0).copy()
+    graph.eliminate_zeros()
+    count, pieces = connected_components(graph, directed=True, connection="strong")
+    anchored = np.bincount(pieces[marks > 0], minlength=count) > 0
+    return ~anchored[pieces] & (background.share[labels - 1, 0] == 0)
+
+
+def _shares(members: np.ndarray) -> np.ndarray:
+    """Weights, (k, n), that sum to 1 over each segment's cells."""
+    return members / np.maximum(members.sum(axis=1, keepdims=True, dtype=np.float32), 1)
