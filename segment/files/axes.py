@@ -25,8 +25,10 @@ def resolve_axes(shape: Shape, stored: str, stated: str | None, expected: str | 
     """
     if stated is not None:
         return _check_stated(shape, stated)
-    if expected is not None and len(shape) == len(expected) == 3:
+    if expected is not None and len(shape) == len(expected):
         return stored if set(stored) == set(expected) else expected
+    if expected is not None and len(shape) == len(expected) + 1 and set(stored) == {UNKNOWN}:
+        return expected + "C"
     if "T" in stored and "Z" in stored:
         raise InputError("it holds a stack for each of several times: save one time point.")
     axes = stored.translate(_SYNONYMS)

@@ -1,6 +1,7 @@
 """Find what strokes were painted on: transparency, a plain ground or a copy of the photo."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 from PIL import Image
@@ -22,6 +23,9 @@ _FAINTEST = 12
 _LOSSY_NOISE = 7.0
 _MOST_NOISE = 16.0
 _NEUTRAL_CHROMA = 48
+_TO_YCBCR = np.array(
+    [[0.299, -0.169, 0.5], [0.587, -0.331, -0.419], [0.114, 0.5, -0.081]], np.float32
+)
 
 
 def find_ink(raster: Raster, photo: Photo) -> tuple[Ink, str]:
@@ -89,15 +93,16 @@ def _threshold(noise: float) -> int:
 def _ink_on_copy(
     raster: Raster, rgb: np.ndarray, photo: Photo, toning: Toning | None, samples: Samples
 ) -> Ink:
-    original = _stacked_at_size(photo.display, len(photo.shape), rgb)
-    if toning is not None:
-        original = tone(original, toning)
+    untoned = _stacked_at_size(photo.display, len(photo.shape), rgb)
+    original = untoned if toning is None else tone(untoned, toning)
     if raster.palette is None:  # Dithering is as rough as a shift.
         _check_lined_up(original, samples, reach=math.ceil(raster.shape[-1] / photo.shape[-1]))
     altered = raster.lossy or toning is not None or raster.shape != photo.shape
     distances = distance(samples.marks, gather(original, samples.where))
     noise = _noise(distances, _LOSSY_NOISE if altered else 0.0)
     ink = ink_on(original, rgb, _threshold(noise), noise)
+    if toning is not None:  # The fit may miss the photo's rarest colours.
+        ink = ink[distance(ink.color, gather(untoned, ink.where)) > _threshold(noise)]
     if photo.alpha is not None:
         alpha = _stacked_at_size(photo.alpha, len(photo.shape), rgb)
         ink = ink[alpha.ravel()[ink.where] == 255]
@@ -125,12 +130,25 @@ def _beyond_palette(ink: Ink, palette: np.ndarray) -> Ink:
 
 def _beyond_blur(ink: Ink, original: np.ndarray) -> Ink:
     """Without the pixels whose colour may have bled in from the photo around them."""
-    low, high = ink.under.T.copy(), ink.under.T.copy()
-    for neighbour in ink.around(original.reshape(-1, 3)):
+    pixels, allowed = original.reshape(-1, 3), _FAINTEST + ink.noise
+    ink = ink[_excess(ink.color.T, ink.under.T, ink.around(pixels)) > allowed]
+    # JPEG blurs hue further than brightness, which gives fine detail colours it never had.
+    faint = ink.strength < 128
+    weak = ink[faint]
+    nearby = (colors @ _TO_YCBCR for reach in (1, 2) for colors in weak.around(pixels, reach))
+    kept = ~faint
+    kept[faint] = _excess(weak.color.T @ _TO_YCBCR, weak.under.T @ _TO_YCBCR, nearby) > allowed / 2
+    return ink[kept]
+
+
+def _excess(colors: np.ndarray, under: np.ndarray, nearby: Iterable[np.ndarray]) -> np.ndarray:
+    """How far colours of shape (n, 3) lie outside the range of those under and near them."""
+    low, high = under.copy(), under.copy()
+    for neighbour in nearby:
         np.minimum(low, neighbour, out=low)
         np.maximum(high, neighbour, out=high)
-    nearest = np.minimum(np.maximum(ink.color, low.T.copy()), high.T.copy())
-    return ink[distance(ink.color, nearest) > _FAINTEST + ink.noise]
+    colors = colors.T.copy()
+    return distance(colors, np.minimum(np.maximum(colors, low.T.copy()), high.T.copy()))
 
 
 def _check_lined_up(original: np.ndarray, samples: Samples, reach: int) -> None:

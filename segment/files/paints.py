@@ -1,11 +1,9 @@
 """Find the few paints that explain all the shades of painted strokes.
 
-A pixel under a stroke is `under + opacity * (paint - under)`, so the shades of one paint lie on
-lines that meet at its colour. What is left over counts as a new paint only if it stands alone or
-fills an area; fringes and crossings do neither.
+Pixels that no known paint explains count as a new paint only if they stand alone or fill an area;
+fringes, crossings and the specks of compression do neither.
 """
 
-from dataclasses import dataclass, replace
 from itertools import chain, combinations
 
 import numpy as np
@@ -15,18 +13,20 @@ from segment.files.colors import NAMED_COLORS, Color, color_name, exact_labels
 from segment.files.grounds import NOT_THIS_PHOTO
 from segment.files.ink import Ink, pack
 from segment.files.label_images import check_label_count
+from segment.files.shades import (
+    Paint,
+    as_color,
+    explains,
+    fit,
+    full_opacity,
+    is_even,
+    is_mixture,
+    propose,
+)
 
 _MOST_ROUNDS = 60
 _MOST_ESTIMATED_PAINTS = 20
 _FAINTEST_PAINT = 32
-_TRIED_OPACITIES = (1, 0.85, 0.72, 0.6, 0.5, 0.42, 0.35, 0.3, 0.25, 0.2)
-
-
-@dataclass(frozen=True)
-class _Paint:
-    color: Color
-    opacity: float = 1.0
-    exact: bool = False
 
 
 def separate_paints(ink: Ink) -> tuple[np.ndarray, list[Color]]:
@@ -45,7 +45,7 @@ class _Search:
 
     def __init__(self, ink: Ink) -> None:
         self.ink = ink
-        self.paints: list[_Paint] = []
+        self.paints: list[Paint] = []
         self.owner = ink.image(np.zeros(len(ink), np.uint16))
         self.strength = ink.image(ink.strength)
 
@@ -68,12 +68,13 @@ class _Search:
             chosen = order[starts[group] : starts[group + 1]]
             members = ink[chosen]
             if hard_edged or self._is_flat_paint(members.sample(500), packed):
-                opacity = _full_opacity(members)
-                paint = _Paint(tuple(members.color[:, 0].tolist()), opacity, exact=True)
+                opacity = full_opacity(members)
+                paint = Paint(tuple(members.color[:, 0].tolist()), opacity, exact=True)
                 if crowded or not self._is_overlap(paint, members):
-                    self._accept(paint, members)
-                    left[chosen] = members.strength < 0.95 * members.strength.max()
-                    self.owner[ink.where[chosen[left[chosen]]]] = 0
+                    if ink.ground == "transparent":  # A stroke's faint rim has its colour too.
+                        chosen = chosen[members.strength >= 0.95 * members.strength.max()]
+                    self._accept(paint, ink[chosen])
+                    left[chosen] = False
         return ink[left]
 
     def without_edges(self, ink: Ink) -> tuple[Ink, np.ndarray]:
@@ -87,16 +88,16 @@ class _Search:
         ridge = ink.strength >= (0.6 if ink.ground == "photo" else 0.85) * peak
         left = ink[ridge & (ink.strength >= _FAINTEST_PAINT + 2 * ink.noise)]
         for number, paint in enumerate(self.paints, start=1):
-            explained = _explains(paint, left)
+            explained = explains(paint, left)
             self.owner[left.where[explained]] = number
             left = left[~explained]
         for _ in range(_MOST_ROUNDS):
             if len(left) == 0:
                 return
-            paint, source = _propose(left.sample(600))
-            explained = _explains(paint, left) | (left.where == source)
+            paint, source = propose(left.sample(600))
+            explained = explains(paint, left) | (left.where == source)
             members, left = left[explained], left[~explained]
-            if self._stands_alone(members) and not self._is_overlap(paint, members):
+            if self._stands_alone(paint, members) and not self._is_overlap(paint, members):
                 self._accept(paint, members)
         if len(left) > 0.05 * len(self.ink):
             raise InputError(NOT_THIS_PHOTO)
@@ -107,7 +108,7 @@ class _Search:
         lowest = np.full(len(ink), np.inf, np.float32)
         to_peak = peak / ink.strength.astype(np.float32)
         for number, paint in enumerate(self.paints, start=1):
-            misfit, opacity = _fit(paint, ink)
+            misfit, opacity = fit(paint, ink)
             cost = misfit + 0.3 * np.abs(opacity * to_peak / paint.opacity - 1)
             faintest = 0.5 if ink.noise or ink.ground == "photo" else 0.25
             better = (misfit < 1.25) & (opacity >= faintest * paint.opacity) & (cost < lowest)
@@ -127,7 +128,7 @@ class _Search:
         ]
         broad = ink[np.sum(inked, axis=0) >= 15]
         if len(broad) * len(self.ink) > 0.03 * len(ink) * self.owner.size:
-            even = np.any([_is_even(paint, broad) for paint in self.paints], axis=0)
+            even = np.any([is_even(paint, broad) for paint in self.paints], axis=0)
             if even.mean() < 0.7:
                 raise InputError(NOT_THIS_PHOTO)
 
@@ -149,7 +150,7 @@ class _Search:
             for index, (paint, name) in enumerate(zip(self.paints, names, strict=True))
         ]
 
-    def _accept(self, paint: _Paint, members: Ink) -> None:
+    def _accept(self, paint: Paint, members: Ink) -> None:
         self.paints.append(paint)
         self.owner[members.where] = len(self.paints)
 
@@ -164,7 +165,7 @@ class _Search:
         ink = self.ink.sample(4000)
         if ink.ground == "photo" or (ink.ground == "transparent" and ink.strength.min() < 255):
             return False
-        if all(_as_color(color) in exact_labels() for color in colors.T):
+        if all(as_color(color) in exact_labels() for color in colors.T):
             return True
         rim = ink[np.min(list(ink.around(self.strength)), axis=0) == 0]
         inward = np.max([self._peak(rim, distance) for distance in (1, 2, 4)], axis=0)
@@ -187,13 +188,17 @@ class _Search:
             [found for step in range(1, reach + 1) for found in ink.around(self.owner, step)]
         )
 
-    def _stands_alone(self, members: Ink) -> bool:
+    def _stands_alone(self, paint: Paint, members: Ink) -> bool:
         """Whether these pixels are a stroke, and not specks or the fringe of another."""
         ink, image = members.sample(1000), members.image(np.ones(len(members), bool))
         company = ink.count_around(image)
         apart = ~self._owners_near(ink).any(axis=0)
         if not ink.noise:
             return bool(apart.any() or (company == 8).mean() > 0.1)
+        # Compression dulls a stroke's fringe, and never gives it another vivid colour.
+        known = {color_name(other.color) for other in self.paints}
+        if paint.chroma > 150 and color_name(paint.color) not in known:
+            apart |= company >= 4
         solid = (company == 8) & (ink.count_around(image, 2) == 8)
         strong = ink.strength > _FAINTEST_PAINT + 3.5 * ink.noise
         alone = apart & ((company >= 2) & strong | (company >= 6))
@@ -211,28 +216,30 @@ class _Search:
                 break
         return found
 
-    def _is_overlap(self, paint: _Paint, members: Ink) -> bool:
+    def _is_overlap(self, paint: Paint, members: Ink) -> bool:
         """Whether this is what known paints give where their strokes cross."""
         if not self.paints or (paint.exact and paint.color in NAMED_COLORS.values()):
             return False
         ink = members.sample(300)
         # A stroke runs through bare ground, while a crossing is hemmed in by other strokes.
         around = self._surroundings(ink)
-        if (around != 0).mean() < 0.5:
+        hemmed = (around != 0).mean()
+        if hemmed < (0.15 if len(members) < 0.02 * len(self.ink) and not paint.exact else 0.5):
             return False
         touched = [self.paints[number - 1] for number in np.unique(around) if number]
         if paint.exact and ink.ground == "transparent" and all(p.opacity == 1 for p in touched):
             return False
-        if len(touched) > 1 and not paint.exact and len(members) < 0.05 * len(self.ink):
+        small = not paint.exact and len(members) < 0.05 * len(self.ink)
+        if small and len(touched) > 1 and hemmed >= 0.5:
             return True
         color, under = np.median(ink.color, axis=1), np.median(ink.under, axis=1)
         for mixed in chain(combinations(touched, 2), combinations(touched[:12], 3)):
             origin = np.array(mixed[0].color) if ink.ground == "transparent" else under
-            if _is_mixture(color, origin, [other.color for other in mixed]):
+            if is_mixture(color, origin, [other.color for other in mixed]):
                 return len(members) < 0.2 * len(self.ink)
         return paint.exact and any(
             color_name(other.color) == color_name(paint.color)
-            and _explains(other, ink, strongest=3).mean() > 0.5
+            and explains(other, ink, strongest=3).mean() > 0.5
             for other in touched
         )
 
@@ -245,102 +252,3 @@ class _Search:
             friends += neighbour == own
             doubtful |= (neighbour != own) & (neighbour != 0)
         self.owner[ink.where[doubtful | (friends < (2 if ink.noise else 0))]] = 0
-
-
-def _full_opacity(members: Ink) -> float:
-    return float(members.strength.max()) / 255 if members.ground == "transparent" else 1.0
-
-
-def _fit(paint: _Paint, ink: Ink) -> tuple[np.ndarray, np.ndarray]:
-    """Each pixel's misfit to the paint's shades, as a share of what is allowed, and its opacity."""
-    toward = np.array(paint.color, np.float32)[:, None] - ink.under
-    if ink.ground == "transparent":
-        # Editors that store colour times alpha round the colour of faint pixels coarsely.
-        allowed = 24 + 3 * ink.noise + np.float32(512) / ink.strength
-        return _length(toward) / allowed, ink.strength / np.float32(255)
-    change = np.subtract(ink.color, ink.under, dtype=np.float32)
-    opacity = _dot(change, toward) / np.maximum(_dot(toward, toward), 1)
-    allowed = 8 + 1.5 * ink.noise + np.float32(0.12) * ink.strength
-    return _length(change - opacity * toward) / allowed, opacity
-
-
-def _length(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt(_dot(vectors, vectors))
-
-
-def _dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return np.einsum("i...,i...->...", first, second)
-
-
-def _explains(paint: _Paint, ink: Ink, strongest: float = 1.3) -> np.ndarray:
-    misfit, opacity = _fit(paint, ink)
-    return (misfit < 1) & (opacity > 0) & (opacity < strongest)
-
-
-def _is_even(paint: _Paint, ink: Ink) -> np.ndarray:
-    """Which pixels have the paint's one opacity or, under a soft brush, its pure hue."""
-    misfit, opacity = _fit(paint, ink)
-    level = np.abs(opacity / paint.opacity - 1) * ink.strength < 4 + ink.noise / 2
-    vivid = max(paint.color) - min(paint.color) > 80
-    return ((misfit < 0.6) & level) | ((misfit < 0.2) & vivid)
-
-
-def _is_mixture(color: np.ndarray, origin: np.ndarray, paints: list[Color]) -> bool:
-    directions = (np.array(paints) - origin).T
-    shares = np.linalg.lstsq(directions, color - origin, rcond=1e-3)[0]
-    misfit = np.linalg.norm(directions @ shares.clip(0, 1) - (color - origin))
-    return bool(misfit < 30)
-
-
-def _propose(ink: Ink) -> tuple[_Paint, int]:
-    """The paint that predicts most of these pixels, and the pixel that suggested it."""
-    seeds = ink.sample(32)
-    opacities = np.array(_TRIED_OPACITIES if ink.ground == "photo" else (1,), np.float32)[:, None]
-    change = seeds.color.astype(np.float32) - seeds.under
-    room = np.where(change > 0, 255 - seeds.under, seeds.under) + np.float32(2 + ink.noise)
-    opacities = np.maximum(opacities, (np.abs(change) / room).max(axis=0))
-    colors = (seeds.under[:, None] + change[:, None] / opacities.clip(1e-3)).clip(0, 255)
-    under = ink.under[:, None, None].astype(np.float32)
-    predicted = under + opacities[..., None] * (colors[..., None] - under)
-    misfit = _length(predicted - ink.color[:, None, None]) / (6 + 1.5 * ink.noise)
-    scores = (ink.strength / (1 + misfit**2)).sum(axis=-1)
-    # Over an even photo all opacities fit alike, and paint is more often vivid than dull.
-    trial, seed = np.unravel_index((scores * (1 - 0.04 * opacities)).argmax(), scores.shape)
-    paint = _Paint(_as_color(colors[:, trial, seed]), float(opacities[trial, seed]))
-    refine = _where_shades_meet if ink.ground == "photo" else _at_full_strength
-    return refine(paint, ink), seeds.where[seed]
-
-
-def _where_shades_meet(paint: _Paint, ink: Ink) -> _Paint:
-    """Move the paint to the point nearest to its pixels' lines, whatever their opacities."""
-    change = ink.color.astype(float) - ink.under
-    along = change / _length(change)
-    across = np.eye(3)[..., None] - along[:, None] * along
-    for _ in range(4):
-        misfit, opacity = _fit(paint, ink)
-        weight = (misfit < 2) * opacity.clip(0, 1) ** 2 / (1 + (3 * misfit) ** 2)
-        offset = ink.color - np.array(paint.color)[:, None]
-        # Over an even photo the lines are one line, and the damping leaves the paint in place.
-        damping = (0.002 + 0.004 * ink.noise) * weight.sum() + 1e-9
-        pull = np.einsum("ijn,jn,n->i", across, offset, weight)
-        step = np.linalg.solve(across @ weight + damping * np.eye(3), pull)
-        paint = replace(paint, color=_as_color((paint.color + step).clip(0, 255)))
-    misfit, opacity = _fit(paint, ink)
-    shades = opacity[(misfit < 1) & (opacity > 0)]
-    return (
-        replace(paint, opacity=min(1, float(np.percentile(shades, 70)))) if len(shades) else paint
-    )
-
-
-def _at_full_strength(paint: _Paint, ink: Ink) -> _Paint:
-    """Thin or soft strokes are mostly pale shades; the strongest of them show the paint."""
-    shades = ink[_explains(paint, ink, strongest=np.inf)]
-    if len(shades) == 0:
-        return paint
-    strongest = shades[shades.strength >= np.percentile(shades.strength, 80)]
-    return _Paint(_as_color(np.median(strongest.color, axis=1)), _full_opacity(strongest))
-
-
-def _as_color(channels: np.ndarray) -> Color:
-    red, green, blue = (round(float(channel)) for channel in channels)
-    return red, green, blue

@@ -42,7 +42,7 @@ def decode_picture(file: BinaryIO) -> Raster:
         # Cameras write faulty EXIF blocks, and Pillow warns while it reads round the fault.
         warnings.simplefilter("ignore", UserWarning)
         image = open_picture(file)
-        raster = _decode_deep_png(file) if _is_deep_png(image) else _decode(image)
+        raster = _decode_with_libpng(file) if _needs_libpng(image) else _decode(image)
         orientation = image.getexif().get(_ORIENTATION_TAG, 1)
     return replace(
         raster,
@@ -63,14 +63,17 @@ def _open_heic(file: BinaryIO) -> ImageFile.ImageFile:
     return Image.open(file, formats=("HEIF",))
 
 
-def _is_deep_png(image: ImageFile.ImageFile) -> bool:
-    """Whether this is a 16-bit PNG of which Pillow would keep only 8 bits."""
-    if image.format != "PNG" or ";16" not in str(image.tile[0].args):
+def _needs_libpng(image: ImageFile.ImageFile) -> bool:
+    """Pillow cuts 16-bit colour to 8 bits, and misses a transparent grey of 2, 4 or 16 bits."""
+    if image.format != "PNG":
         return False
-    return image.mode != "I;16" or "transparency" in image.info
+    layout = str(image.tile[0].args)
+    if image.mode in ("L", "I;16"):
+        return layout != "L" and "transparency" in image.info
+    return ";16" in layout
 
 
-def _decode_deep_png(file: BinaryIO) -> Raster:
+def _decode_with_libpng(file: BinaryIO) -> Raster:
     import imagecodecs
 
     file.seek(0)

@@ -51,11 +51,13 @@ def decode_tiff(file: BinaryIO, stated: str | None, expected: str | None) -> Ras
         axes = _checked_axes(shape, stored, stated, expected)
         _check_complete(tiff, series)
         raster = _arranged(series.asarray().reshape(shape), axes)
-        if "S" in stored and axes[stored.index("S")] == "C":
-            raster = _take_alpha(raster, page)
+        has_samples = "S" in stored and axes[stored.index("S")] == "C"
+        if has_samples and page.extrasamples and "C" not in (stated or "").upper():
+            raster = _take_alpha(raster, page, series.kind == "shaped")
         spacing, unit = read_spacing(tiff, len(raster.axes))
         return replace(
-            _apply_photometric(raster, page),
+            # ImageJ's palettes and inverted greys are only how it last showed the values.
+            raster if tiff.is_imagej else _apply_photometric(raster, page),
             orientation=int(page.tags.valueof("Orientation", 1)),
             lossy=_is_lossy(page),
             spacing=spacing,
@@ -155,12 +157,16 @@ def _arranged(array: np.ndarray, axes: str) -> Raster:
     return Raster(arrange(array, axes), axes=spatial)
 
 
-def _take_alpha(raster: Raster, page: "TiffPage") -> Raster:
+def _take_alpha(raster: Raster, page: "TiffPage", from_array: bool) -> Raster:
     kinds = [int(kind) for kind in page.extrasamples]
     premultiplied, straight = kinds == [1], kinds == [2]
     if not (premultiplied or straight):
         return raster
     samples = raster.pixels
+    # tifffile calls the fourth channel of any array alpha, even if it is a fourth stain.
+    deep_array = from_array and samples.dtype != np.uint8
+    if deep_array and samples[..., -1].max() != full_scale(samples.dtype):
+        return raster
     if premultiplied:
         opacity = samples[..., -1:] / np.float32(full_scale(samples.dtype))
         colors = samples[..., :-1] / np.where(opacity > 0, opacity, 1)
@@ -176,7 +182,6 @@ def _apply_photometric(raster: Raster, page: "TiffPage") -> Raster:
     if kind == "MINISWHITE" and pixels.dtype.kind == "u":
         white = 255 if page.bitspersample == 1 else 2**page.bitspersample - 1
         return replace(raster, pixels=white - pixels)
-    # In a stack, a palette is only the look-up table that the viewer last used.
     if kind == "PALETTE" and page.colormap is not None and pixels.ndim == 2:
         table = page.colormap.T
         palette = table >> 8 if table.max() > 255 else table

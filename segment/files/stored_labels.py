@@ -3,6 +3,7 @@
 import numpy as np
 
 from segment.errors import InputError
+from segment.files.alignment import resize_nearest
 from segment.files.colors import NAMED_COLORS, Color, color_name, label_color
 from segment.files.label_images import count_values, has_soft_edges, whole_numbers
 from segment.files.photos import Photo
@@ -26,9 +27,8 @@ def stored_labels(raster: Raster, photo: Photo, *, insist: bool) -> StoredLabels
     """
     if raster.palette is not None:
         counts = count_values(raster.pixels)
-        colors = {index: _entry(raster.palette, index) for index in counts}
-        all_grey = all(min(color) == max(color) for color in colors.values())
-        if (insist and not all_grey) or _indices_are_labels(raster, counts, colors):
+        all_grey = not np.ptp(raster.palette[list(counts)], axis=1).any()
+        if (insist and not all_grey) or _indices_are_labels(raster, counts, photo):
             return raster.pixels, counts
         grey = raster.palette[:, 0].take(raster.pixels) if all_grey else None
     else:
@@ -44,9 +44,10 @@ def stored_labels(raster: Raster, photo: Photo, *, insist: bool) -> StoredLabels
             return None
         values = np.where(raster.alpha > 0, values, 0)
     counts = count_values(values)
-    if insist or not (has_soft_edges(values, counts) or _is_painted_copy(raster, photo, counts)):
+    if insist or max(counts) < _DARKEST_PAINT:
         return values, counts
-    return None
+    painted = _is_soft(values, counts, photo) or _is_painted_copy(raster, photo, counts)
+    return None if painted else (values, counts)
 
 
 def palette_colors(raster: Raster, labels: list[int]) -> dict[int, Color]:
@@ -73,13 +74,22 @@ def _grey_values(raster: Raster) -> np.ndarray | None:
     return np.ascontiguousarray(pixels[..., 0])
 
 
+def _is_soft(values: np.ndarray, counts: dict[int, int], photo: Photo) -> bool:
+    """Anti-aliasing is looked for at the photo's size, since enlarging repeats its steps."""
+    if values.shape[-1] > photo.shape[-1]:
+        values = resize_nearest(values, photo.shape)
+        counts = count_values(values)
+    return has_soft_edges(values, counts)
+
+
 def _is_painted_copy(raster: Raster, photo: Photo, counts: dict[int, int]) -> bool:
     return len(counts) > 3 and len(photo.shape) == 2 and Samples(raster, photo).is_exact_copy()
 
 
-def _indices_are_labels(raster: Raster, counts: dict[int, int], colors: dict[int, Color]) -> bool:
+def _indices_are_labels(raster: Raster, counts: dict[int, int], photo: Photo) -> bool:
     """Whether a program chose these indices, and not an editor that was saving colours."""
     assert raster.palette is not None
+    colors = {index: _entry(raster.palette, index) for index in counts}
     strokes = {index: color for index, color in colors.items() if index not in _GROUND_INDICES}
     neutral_zero = color_name(_entry(raster.palette, 0)) in ("black", "white", "grey")
     if strokes and neutral_zero and all(color == label_color(at) for at, color in strokes.items()):
@@ -89,7 +99,7 @@ def _indices_are_labels(raster: Raster, counts: dict[int, int], colors: dict[int
     if max(counts, key=counts.__getitem__) not in _GROUND_INDICES or not neutral_zero:
         return False
     translucent = raster.alpha is not None and ((raster.alpha > 0) & (raster.alpha < 255)).any()
-    if translucent or has_soft_edges(raster.pixels, counts):
+    if translucent or _is_soft(raster.pixels, counts, photo):
         return False
     names = [color_name(color) for color in colors.values()]
     if raster.alpha is None and len(set(colors.values())) < len(colors):

@@ -62,6 +62,20 @@ def test_three_grey_pages_are_slices(tmp_path, write):
         np.testing.assert_array_equal(photo.pixels, stack)
 
 
+def test_a_fourth_stain_is_no_alpha(write):
+    photo = read_photo(write(noise(20, 30, 4), photometric="rgb"))
+    assert (photo.pixels.shape, photo.alpha) == ((20, 30, 4), None)
+
+
+def test_imagejs_look_up_table_does_not_change_labels(write):
+    labels = (noise(20, 30) // 100).astype(np.uint8)
+    labels[labels > 2] = 0
+    table = np.zeros((3, 256), np.uint16)
+    table[0, 1] = table[1, 2] = 65535
+    path = write(labels, "marks.tif", imagej=True, colormap=table)
+    np.testing.assert_array_equal(read_marks(path, read_photo(write(noise(20, 30)))).array, labels)
+
+
 def test_planar_rgb_is_colour(write):
     path = write(noise(3, 20, 30), photometric="rgb", planarconfig="separate", metadata=None)
     assert read_photo(path).pixels.shape == (20, 30, 3)

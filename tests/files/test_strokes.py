@@ -205,6 +205,15 @@ def test_chosen_colours(read):
         read(layer, unmarked=0)
 
 
+@pytest.mark.parametrize("ground", [WHITE, BLACK])
+def test_enlarged_shades_in_a_palette_are_no_labels(read, ground):
+    colors, indices = np.unique(
+        np.asarray(paint(ground, [GREEN, RED])).reshape(-1, 3) ^ ground, axis=0, return_inverse=True
+    )
+    image = indexed(indices.reshape(SHAPE).astype(np.uint8), (colors ^ ground).tolist())
+    assert_strokes(read(image.resize((3 * SIZE[0], 3 * SIZE[1]))), [1, 2])
+
+
 def test_a_dot_survives_shrinking(read):
     large = np.zeros((4 * SHAPE[0], 4 * SHAPE[1], 4), np.uint8)
     large[40, 80], large[203, 403] = (*GREEN, 255), (*RED, 255)
