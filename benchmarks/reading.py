@@ -46,6 +46,7 @@ def write_files(folder: Path) -> tuple[Path, list[Path]]:
         "indexed.png": indexed.resize(SIZE),
         "layer.png": layer,
         "on-white.png": Image.alpha_composite(white, layer).convert("RGB"),
+        "on-white.jpg": Image.alpha_composite(white, layer).convert("RGB"),
         "on-photo.png": Image.alpha_composite(photo, layer).convert("RGB"),
         "on-photo.jpg": Image.alpha_composite(photo, layer).convert("RGB"),
         "highlighter.png": Image.alpha_composite(photo, highlighter).convert("RGB"),

@@ -131,12 +131,15 @@ def _beyond_palette(ink: Ink, palette: np.ndarray) -> Ink:
 def _beyond_blur(ink: Ink, original: np.ndarray) -> Ink:
     """Without the pixels whose colour may have bled in from the photo around them."""
     pixels, allowed = original.reshape(-1, 3), _FAINTEST + ink.noise
-    ink = ink[_excess(ink.color.T, ink.under.T, ink.around(pixels)) > allowed]
+    # Blur leaves thin traces, so the inside of a stroke is beyond doubt.
+    kept = ink.count_around(ink.image(np.ones(len(ink), bool)), 2) == 8
+    thin = ink[~kept]
+    kept[~kept] = _excess(thin.color.T, thin.under.T, thin.around(pixels)) > allowed
     # JPEG blurs hue further than brightness, which gives fine detail colours it never had.
-    faint = ink.strength < 128
+    faint = np.searchsorted(ink.where, thin.where[thin.strength < 128])
+    faint = faint[kept[faint]]
     weak = ink[faint]
     nearby = (colors @ _TO_YCBCR for reach in (1, 2) for colors in weak.around(pixels, reach))
-    kept = ~faint
     kept[faint] = _excess(weak.color.T @ _TO_YCBCR, weak.under.T @ _TO_YCBCR, nearby) > allowed / 2
     return ink[kept]
 

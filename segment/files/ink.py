@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -63,12 +64,17 @@ class Ink:
         height, width = self.shape
         row = self.where // width
         column = self.where - row * width
-        rows = [(row + step).clip(0, height - 1) * width for step in (-reach, 0, reach)]
-        columns = [(column + step).clip(0, width - 1) for step in (-reach, 0, reach)]
-        for down, start in enumerate(rows):
-            for across, offset in enumerate(columns):
-                if (down, across) != (1, 1):
-                    yield image.take(start + offset, axis=0)
+        at_border = np.flatnonzero(
+            (row < reach) | (row >= height - reach) | (column < reach) | (column >= width - reach)
+        )
+        row, column = row[at_border], column[at_border]
+        for down, across in product((-reach, 0, reach), repeat=2):
+            if down or across:
+                places = self.where + (down * width + across)
+                places[at_border] = np.ravel_multi_index(
+                    (row + down, column + across), self.shape, mode="clip"
+                )
+                yield image.take(places, axis=0)
 
     def count_around(self, image: np.ndarray, reach: int = 1) -> np.ndarray:
         """How many of the eight values at this distance equal the pixel's own."""

@@ -31,9 +31,10 @@ def fit_toning(samples: Samples) -> Toning | None:
 
 def _median_curve(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     """A table from source to target levels; the rarest levels keep their neighbours' offset."""
-    groups = np.array_split(np.argsort(source), min(48, len(source)))
-    levels = [np.median(source[group]) for group in groups]
-    offsets = [np.median(target[group] - source[group]) for group in groups]
+    size = max(1, len(source) // 48)
+    groups = np.argsort(source)[: len(source) // size * size].reshape(-1, size)
+    levels = source[groups[:, size // 2]]
+    offsets = np.median((target - source)[groups], axis=1)
     table = np.arange(256) + np.interp(np.arange(256), levels, offsets)
     return table.round().clip(0, 255).astype(int)
 
