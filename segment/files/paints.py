@@ -129,7 +129,9 @@ class _Search:
         broad = ink[np.sum(inked, axis=0) >= 15]
         if len(broad) * len(self.ink) > 0.03 * len(ink) * self.owner.size:
             even = np.any([is_even(paint, broad) for paint in self.paints], axis=0)
-            if even.mean() < 0.7:
+            # Soft brushes blend widely where they meet, but leave no dull paint as a picture does.
+            vivid = all(paint.chroma > 100 for paint in self.paints)
+            if even.mean() < (0.3 if vivid else 0.7):
                 raise InputError(NOT_THIS_PHOTO)
 
     def merged(self) -> tuple[np.ndarray, list[Color]]:
@@ -168,8 +170,10 @@ class _Search:
         if all(as_color(color) in exact_labels() for color in colors.T):
             return True
         rim = ink[np.min(list(ink.around(self.strength)), axis=0) == 0]
+        if len(rim) == 0:
+            return colors.shape[1] <= len(NAMED_COLORS)
         inward = np.max([self._peak(rim, distance) for distance in (1, 2, 4)], axis=0)
-        return len(rim) > 0 and bool((inward > rim.strength).mean() < 0.1)
+        return bool((inward > rim.strength).mean() < 0.1)
 
     def _is_flat_paint(self, members: Ink, packed: np.ndarray) -> bool:
         if not (members.count_around(packed) == 8).any():

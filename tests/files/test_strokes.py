@@ -167,9 +167,10 @@ def test_a_copy_of_a_photo_with_transparency(read):
     assert_strokes(read(copy, photo=Photo(PHOTO.pixels, SHAPE, alpha)), [1, 2])
 
 
-def test_a_fully_painted_canvas(read):
+@pytest.mark.parametrize("step", [1, 2])
+def test_a_fully_painted_canvas(read, step):
     canvas = np.full((*SHAPE, 3), RED, np.uint8)
-    canvas[30:90, 40:120] = GREEN
+    canvas[30:90:step, 40:120] = GREEN
     np.testing.assert_array_equal(read(canvas).array, np.where(canvas[..., 0] == RED[0], 2, 1))
 
 
