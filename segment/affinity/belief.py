@@ -5,19 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from segment.affinity.appearance import likeness
 from segment.affinity.background import Background, find_background
 from segment.affinity.canvas import Canvas, Cue, relative
 from segment.affinity.grid import Edges
 from segment.affinity.histogram import softmax
+from segment.affinity.recipe import Recipe
 
 REFITS = 2
-REFIT_WEIGHT = 0.5
-BORDER_WEIGHT = 0.8
-NEARNESS_WEIGHT = 2.4
-AREA_WEIGHT = 1.5
-BACKGROUND_BIAS = (3.0, -1.7)
-"""Log-odds for the background, where its marks surround the object least and most."""
 TEXTURE_COST = 0.3
 FLAT_COST = 0.02
 NEAR = 0.002
@@ -35,27 +29,37 @@ class Belief:
 
 
 def weigh_evidence(
-    canvas: Canvas, marks: np.ndarray, contrast: np.ndarray, cues: list[Cue], appearance: float
+    canvas: Canvas,
+    marks: np.ndarray,
+    contrast: np.ndarray,
+    cues: list[Cue],
+    recipe: Recipe,
+    appearance: float,
 ) -> Belief:
     """Fit appearance to the marks, then refit it to the cells that it wins."""
     distances = geodesic_distances(canvas, contrast, marks)
     background = find_background(canvas, marks, distances)
-    bias = np.interp(background.surrounds, (0, 1), BACKGROUND_BIAS) * background.share
-    prior = (bias - NEARNESS_WEIGHT * np.log(distances + NEAR)).astype(np.float32)
+    bias = np.interp(background.surrounds, (0, 1), recipe.bias) * background.share
+    prior = (bias - recipe.nearness * np.log(distances + NEAR)).astype(np.float32)
     names = np.arange(1, len(prior) + 1, dtype=marks.dtype)[:, None]
     known = _shares(marks == names)
     border = background.border
-    known[:, border] += BORDER_WEIGHT * background.share / max(len(border), 1)
+    known[:, border] += recipe.border * background.share / max(len(border), 1)
 
-    looks = appearance * likeness(cues, known, background.share)
+    unseen = recipe.unseen_in_background**background.share
+
+    def likeness(weights: np.ndarray) -> np.ndarray:
+        return appearance * np.sum([cue.scores(weights, unseen) for cue in cues], axis=0)
+
+    looks = likeness(known)
     overall = softmax(looks + prior)
     for _ in range(REFITS):
         guess = np.argmax([canvas.blur(chances) for chances in overall], axis=0) + 1
         guess = np.where(marks > 0, marks, guess)
         won = (guess == names) & ~strays(canvas.edges, guess, marks, background)
-        looks = appearance * likeness(cues, known + REFIT_WEIGHT * _shares(won), background.share)
+        looks = likeness(known + recipe.refit * _shares(won))
         areas = won.mean(axis=1, keepdims=True, dtype=np.float32)
-        overall = softmax(looks + prior + AREA_WEIGHT * np.log(areas + SMALL))
+        overall = softmax(looks + prior + recipe.area * np.log(areas + SMALL))
     return Belief(softmax(looks), overall, background)
 
 

@@ -19,12 +19,13 @@ _WIDE_BLUR = 8
 class Cue(Protocol):
     """One way to tell which segment a cell looks like."""
 
-    @property
-    def weight(self) -> float:
-        """The factor on its log-likelihood."""
+    def scores(self, weights: np.ndarray, unseen: np.ndarray) -> np.ndarray:
+        """Log-likelihoods, (k, n).
 
-    def densities(self, weights: np.ndarray) -> np.ndarray:
-        """From each segment's weights on the cells to its density at the cells, both (k, n)."""
+        Args:
+            weights: (k, n), the cells that each segment's model is fitted to.
+            unseen: (k, 1), a factor on the density of what a model has not met.
+        """
 
 
 @dataclass(frozen=True)

@@ -7,18 +7,16 @@ import numpy as np
 from segment.affinity.appearance import color_cues
 from segment.affinity.belief import strays, weigh_evidence
 from segment.affinity.canvas import Canvas, Features, edge_weights
+from segment.affinity.recipe import COLOR, LEARNED
 from segment.affinity.seeds import Seeds
 from segment.journal import Journal
 from segment.spectral.fastge import FastGE
 from segment.spectral.partition import Partition
 from segment.spectral.random_walk import normalized_cut, split_by_walk
 
-LIKENESS_BARRIER = 5.5
-LINK_TOTAL = 7.5
 LINK_POWER = 10
 _FAINT = 1e-12  # Keeps cells that no path reaches part of the problem.
 WALK_SHARPNESS = 2.6
-EDGE_SHARPNESS = 3.6
 
 
 def partition_marked(
@@ -27,16 +25,17 @@ def partition_marked(
     """Link each cell to its likeliest segment, weaken the edges where that changes, and solve."""
     edges, marks = canvas.edges, seeds.marks
     contrast = canvas.contrast(seeds.colors)
-    cues = color_cues(canvas, seeds.colors)
+    recipe = COLOR if features is None else LEARNED
+    cues = color_cues(canvas, seeds.colors, recipe)
     if features is not None:
         contrast, cues = (contrast + features.contrast) / 2, [*cues, features.cue]
-    belief = weigh_evidence(canvas, marks, contrast, cues, appearance)
+    belief = weigh_evidence(canvas, marks, contrast, cues, recipe, appearance)
 
     change = np.abs(edges.differences(belief.by_looks)).sum(axis=0) / 2
-    barriers = EDGE_SHARPNESS * contrast + LIKENESS_BARRIER * change
+    barriers = recipe.sharpness * contrast + recipe.likeness_barrier * change
     graph = edges.graph(edge_weights(barriers, canvas.conductance))
     # Scaled so that links reach over the same part of the image at any size.
-    links = LINK_TOTAL / canvas.cells_across**2 * np.maximum(belief.overall, 0.01) ** LINK_POWER
+    links = recipe.links / canvas.cells_across**2 * np.maximum(belief.overall, 0.01) ** LINK_POWER
 
     def solve(guess: np.ndarray | None) -> tuple[Partition, np.ndarray]:
         with journal.stage("solve"):

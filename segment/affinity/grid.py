@@ -68,7 +68,7 @@ def enlarge(array: np.ndarray, steps: Shape, shape: Shape) -> np.ndarray:
     return np.ascontiguousarray(array)
 
 
-def interpolate(array: np.ndarray, steps: Shape, box: Index) -> np.ndarray:
+def interpolate(array: np.ndarray, steps: Sequence[float], box: Index) -> np.ndarray:
     """Enlarge linearly between the centres of the blocks, within a box of the finer grid."""
     for axis in reversed(range(len(steps))):
         length, span = array.shape[axis], box[axis]

@@ -23,7 +23,7 @@ class Histogram:
         self,
         samples: np.ndarray,
         bins: Sequence[int],
-        blur: Sequence[float],
+        blur: np.ndarray,
         noise: np.ndarray | float = 0.0,
     ) -> None:
         self._bins = tuple(bins[: len(samples)])

@@ -9,7 +9,7 @@ from segment.affinity.histogram import Histogram
 from segment.affinity.pyramid import Level
 
 _SAMPLES = 12_000
-BINS, BLUR = (24, 20, 14), (0.15, 0.12, 0.12)
+BINS, BLUR = (24, 20, 14), np.array([0.15, 0.12, 0.12])
 NOISE_BLUR = 0.5
 UNSEEN = 0.02
 MARK_WEIGHT = 0.3
