@@ -12,6 +12,7 @@ import click
 
 from segment import __version__
 from segment.cli.batch import batch
+from segment.cli.draw import draw
 from segment.cli.figure import figure
 from segment.cli.run import run
 from segment.errors import SegmentError
@@ -50,4 +51,5 @@ def main() -> None:
 
 main.add_command(run)
 main.add_command(batch)
+main.add_command(draw)
 main.add_command(figure)

@@ -91,11 +91,11 @@ def check_one_source(scribbles: Path | None, options: Options) -> None:
         raise InputError("Give --scribbles or --segments, not both: the marks set the segments.")
 
 
-reading_options = _group(
-    "reading",
-    Reading,
+_color_options = (
     click.option("--must-link", metavar="COLOR", help="The object's colour. [default: green]"),
     click.option("--cannot-link", metavar="COLOR", help="The background's colour. [default: red]"),
+)
+_file_options = (
     click.option(
         "--unmarked", type=int, metavar="VALUE", help="What means 'no mark' in a label image."
     ),
@@ -105,6 +105,9 @@ reading_options = _group(
     click.option("--spacing", type=Spacing(), help="A voxel's size. [default: from the file]"),
     click.option("--axes", metavar="AXES", help="The file's axes, such as ZYX or YXC."),
 )
+reading_options = _group("reading", Reading, *_color_options, *_file_options)
+# The page's brushes have fixed colours, and what it saves must read the same without options.
+page_reading_options = _group("reading", Reading, *_file_options)
 
 colormap_option = click.option(
     "--colormap",

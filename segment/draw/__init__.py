@@ -1,0 +1,1 @@
+"""A local page on which to paint strokes and watch the result."""
