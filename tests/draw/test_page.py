@@ -98,6 +98,18 @@ def test_segments_size_eraser_and_redo_survive_a_reload_and_a_restart(visit, pho
     assert shown(page, "marks") == shown(visit(photo), "marks") == before
 
 
+def test_erasing_a_stroke_takes_its_sign_away_and_undo_brings_both_back(visit, photo):
+    page = visit(photo)
+    empty = shown(page, "marks")
+    paint(page, "1", *INSIDE)
+    painted = shown(page, "marks")
+    page.get_by_label("Brush size").fill("60")
+    paint(page, "e", (20, 24.5), (45, 24.5))
+    assert shown(page, "marks") == empty != painted
+    press(page, "z")
+    assert shown(page, "marks") == painted
+
+
 def test_wheel_zooms_about_the_pointer_and_space_pans(visit, photo):
     page = visit(photo)
     fitted = page.inner_text("#zoom-value")

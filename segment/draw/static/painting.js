@@ -1,9 +1,10 @@
 // Draws the two canvases: the picture, and the marks over it.
 
-const TAG_RADIUS = 9;
+import { drawTag, visibleTags } from "./tags.js";
+
 const CHECKER_SIDE = 10;
 
-const paths = new WeakMap();
+const dry = { canvas: new OffscreenCanvas(1, 1), basis: [], strokes: [] };
 const checker = checkerTile();
 
 export function drawPicture(canvas, viewport, sheet) {
@@ -23,17 +24,30 @@ export function drawMarks(canvas, viewport, sheet, brushes) {
   const context = begin(canvas, viewport);
   if (!sheet.state) return;
   context.save();
-  clipToImage(context, sheet.state);
-  sheet.layers.marks.draw(context);
-  let tags = sheet.state.tags;
-  for (const stroke of sheet.journal.strokes) {
-    if (!paths.has(stroke)) paths.set(stroke, pathThrough(stroke.points));
-    drawLine(context, paths.get(stroke), stroke, brushes);
-    tags = [...tags.filter((tag) => !covers(context, paths.get(stroke), tag)), ...tagOf(stroke, sheet.state)];
-  }
+  context.resetTransform();
+  if (canvas.width && canvas.height) context.drawImage(dryMarks(canvas, viewport, sheet, brushes), 0, 0);
   context.restore();
-  for (const tag of tags) drawTag(context, viewport, tag, brushes.get(tag.value));
+  for (const tag of visibleTags(sheet.state, sheet.journal.strokes)) {
+    drawTag(context, viewport, tag, brushes.get(tag.value));
+  }
   clipToImage(context, sheet.state);
+}
+
+/** The saved marks and the finished strokes. While the view rests, only new strokes are drawn. */
+function dryMarks({ width, height }, viewport, { state, layers: { marks }, journal: { strokes } }, brushes) {
+  const basis = [width, height, viewport.scale, viewport.x, viewport.y, state, marks.whole, marks.detail];
+  const startsWith = (list, start) => start.every((item, at) => item === list[at]);
+  const context = dry.canvas.getContext("2d");
+  if (!startsWith(dry.basis, basis) || !startsWith(strokes, dry.strokes)) {
+    clipToImage(begin(dry.canvas, viewport), state);
+    marks.draw(context);
+    dry.strokes = [];
+  }
+  for (const stroke of strokes.slice(dry.strokes.length)) {
+    drawLine(context, pathThrough(stroke.points), stroke, brushes);
+  }
+  Object.assign(dry, { basis, strokes: [...strokes] });
+  return dry.canvas;
 }
 
 /** Add the latest points of a stroke in progress to what `drawMarks` drew. */
@@ -73,33 +87,6 @@ function drawLine(context, path, { value, size }, brushes) {
   context.lineWidth = size;
   context.lineCap = context.lineJoin = "round";
   context.stroke(path);
-}
-
-function covers(context, path, tag) {
-  const { x, y } = context.getTransform().transformPoint({ x: tag.x, y: tag.y });
-  return context.isPointInStroke(path, x, y);
-}
-
-function tagOf({ value, points }, { width, height }) {
-  const first = points.find(([x, y]) => x >= 0 && y >= 0 && x < width && y < height);
-  return first && value !== null ? [{ x: first[0], y: first[1], value }] : [];
-}
-
-function drawTag(context, { scale }, { x, y }, brush) {
-  if (!brush) return;
-  context.save();
-  context.translate(x, y);
-  context.scale(1 / scale, 1 / scale);
-  context.font = "bold 13px system-ui, sans-serif";
-  const reach = Math.max(TAG_RADIUS, context.measureText(brush.glyph).width / 2 + 3);
-  context.beginPath();
-  context.roundRect(-reach, -TAG_RADIUS, 2 * reach, 2 * TAG_RADIUS, TAG_RADIUS);
-  Object.assign(context, { fillStyle: brush.color, strokeStyle: "#fff", lineWidth: 1.5 });
-  context.fill();
-  context.stroke();
-  Object.assign(context, { fillStyle: brush.ink, textAlign: "center", textBaseline: "middle" });
-  context.fillText(brush.glyph, 0, 0.5);
-  context.restore();
 }
 
 function checkerTile() {
