@@ -1,0 +1,40 @@
+"""Slow and optional libraries are imported only by the work that needs them."""
+
+import pytest
+
+from tests.cases import save_case
+from tests.fresh import fresh_command
+
+EXTRAS = {"torch", "transformers", "cv2", "sklearn", "dask", "distributed", "flask"}
+
+
+def test_help_imports_no_numerical_library():
+    modules = fresh_command("run", "--help")[0]
+    assert "click" in modules
+    assert not modules & {"numpy", "scipy", "matplotlib", *EXTRAS}
+
+
+@pytest.mark.parametrize("options", [(), ("--method", "paper"), ("--segments", 2)], ids=str)
+def test_a_run_imports_neither_matplotlib_nor_an_extra(tmp_path, options):
+    modules = fresh_command("run", save_case(tmp_path), "-o", tmp_path, *options)[0]
+    assert "pyamg" in modules
+    assert not modules & {"matplotlib", *EXTRAS}
+
+
+def test_a_batch_imports_neither_matplotlib_nor_an_extra(tmp_path):
+    save_case(tmp_path)
+    modules = fresh_command("batch", tmp_path, "-o", tmp_path / "out", "--jobs", 1)[0]
+    assert "segment.batch" in modules
+    assert not modules & {"matplotlib", *EXTRAS}
+
+
+def test_a_figure_imports_matplotlib_and_no_extra(tmp_path):
+    modules = fresh_command("figure", save_case(tmp_path), "-o", tmp_path / "figure.png")[0]
+    assert modules & {"matplotlib", *EXTRAS} == {"matplotlib"}
+
+
+def test_the_learned_method_without_its_extra_says_how_to_get_it(tmp_path):
+    words = "run", save_case(tmp_path), "-o", tmp_path / "out", "--method", "learned"
+    (message,) = fresh_command(*words, status=1, missing=("torch", "transformers"))[1].splitlines()
+    assert "pip install" in message and "[learned]" in message
+    assert not (tmp_path / "out").exists()
