@@ -12,7 +12,7 @@ from segment.affinity.fields import enlarge_field
 from segment.affinity.folding import MOST_CLASSES, Folding
 from segment.affinity.palette import fit_palette
 from segment.affinity.pyramid import Level, build_pyramid
-from segment.affinity.seeds import MarkedPixels, marks_by_level, place_seeds
+from segment.affinity.seeds import MarkedPixels, detail_needed, marks_by_level, place_seeds
 from segment.journal import Journal
 from segment.options import Options
 from segment.spectral.fastge import FastGE
@@ -31,11 +31,13 @@ class Outcome:
 
 
 class CoarseToFine:
-    """The colour and learned methods."""
+    """The colour and learned methods. `detail` multiplies the cells of the coarse solve."""
 
-    def __init__(self, image: Level, options: Options) -> None:
-        self._options = options
-        self._canvas = Canvas([image] if options.full_resolution else build_pyramid(image))
+    def __init__(self, image: Level, options: Options, detail: int = 1) -> None:
+        self._options, self._detail = options, detail
+        levels = [image] if options.full_resolution else build_pyramid(image, detail)
+        self._canvas = Canvas(levels, detail)
+        self._finer: CoarseToFine | None = None
         self._features: Features | None = None
         if options.method == "learned":
             from segment.affinity.learned import learned_features
@@ -45,8 +47,10 @@ class CoarseToFine:
     def with_marks(self, marks: np.ndarray, journal: Journal) -> Outcome:
         canvas = self._canvas
         with journal.stage("graph"):
-            sample = MarkedPixels.of(marks)
             pooled = marks_by_level(marks, canvas.levels)
+            if self._detail == 1 and (detail := detail_needed(canvas, pooled[-1])) > 1:
+                return self._with_detail(detail).with_marks(marks, journal)
+            sample = MarkedPixels.of(marks)
             seeds = place_seeds(canvas, pooled[-1], sample)
             strength = self._options.appearance
             partition = partition_marked(canvas, seeds, self._features, strength, journal)
@@ -68,6 +72,11 @@ class CoarseToFine:
             folding = Folding(points, partition.labels, finest.spacing)
             labels = folding.unfold(self._refine(folding.classes[coarse], None, nothing, journal))
         return Outcome(labels, partition, self._spreader(partition, labels), cut)
+
+    def _with_detail(self, detail: int) -> "CoarseToFine":
+        if self._finer is None or self._finer._detail != detail:
+            self._finer = CoarseToFine(self._canvas.levels[0], self._options, detail)
+        return self._finer
 
     def _refine(
         self,

@@ -65,6 +65,7 @@ class Segmenter:
         self.options = Options(**options)
         self._image, self._spacing, self._roi = np.asarray(image), spacing, roi
         self._level: Level | None = None
+        self._inside: np.ndarray | None = None
         self._method: CoarseToFine | Published | None = None
 
     def prepare(self) -> None:
@@ -90,7 +91,7 @@ class Segmenter:
                 labels = outcome.labels
             else:
                 outcome, labels = _with_any_number(method, numbered, level, journal)
-                labels = _renamed(labels, names)
+                labels = _renamed(region.settle(labels), names)
         return journal.result(
             labels, outcome.partition, outcome.spread, outcome.normalized_cut, region.notes
         )
@@ -109,11 +110,11 @@ class Segmenter:
 
     def _prepared(self, level: Level) -> CoarseToFine | Published:
         kind = Published if self.options.method == "paper" else CoarseToFine
-        if (
-            self._level is None or level.inside is not self._level.inside
-        ):  # These marks cut it down.
-            return kind(level, self.options)
-        self._method = self._method or kind(level, self.options)
+        # Marks can cut the region down, by leaving some of its islands out.
+        if self._method is None or not (
+            level.inside is self._inside or np.array_equal(level.inside, self._inside)
+        ):
+            self._method, self._inside = kind(level, self.options), level.inside
         return self._method
 
 

@@ -2,12 +2,15 @@
 
 import numpy as np
 
+from segment.affinity.grid import labels_by_piece
+
 
 class Region:
     """Applies the rules for one set of marks, and keeps a note of each one that took effect."""
 
     def __init__(self, inside: np.ndarray | None) -> None:
         self._inside = inside
+        self._settled: np.ndarray | None = None
         self.notes: list[str] = []
 
     def clip(self, marks: np.ndarray) -> np.ndarray:
@@ -26,16 +29,23 @@ class Region:
         """An island that holds no mark belongs to no segment. Corners count as touching."""
         if self._inside is None:
             return None
-        from scipy import ndimage
-
-        islands, count = ndimage.label(self._inside, np.ones((3,) * marks.ndim))
-        marked = np.bincount(islands[marks != 0], minlength=count + 1) > 0
-        if not (unmarked := count - np.count_nonzero(marked)):
+        islands, lowest, highest = labels_by_piece(
+            self._inside, np.nonzero(marks), marks[marks != 0]
+        )
+        if (sole := np.where(lowest == highest, highest, 0)).any():
+            self._settled = sole[islands]
+        if not (unmarked := int(np.count_nonzero(highest[1:] == 0))):
             return self._inside
-        kept = marked[islands]
+        kept = (highest > 0)[islands]
         self.notes.append(
             f"{unmarked:,} island{'s' * (unmarked != 1)} of the region "
             f"({np.count_nonzero(self._inside) - np.count_nonzero(kept):,} pixels) had no marks "
             "and got no label. Put a mark on each one that you want."
         )
         return kept
+
+    def settle(self, labels: np.ndarray) -> np.ndarray:
+        """An island whose marks all have one label takes it whole, however near the next one is."""
+        if self._settled is None:
+            return labels
+        return np.where(self._settled > 0, self._settled, labels)

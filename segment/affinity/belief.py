@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components, dijkstra
+from scipy.sparse.csgraph import dijkstra
 
 from segment.affinity.background import Background, find_background
 from segment.affinity.canvas import Canvas, Cue, relative
@@ -39,14 +39,17 @@ def weigh_evidence(
     """Fit appearance to the marks, then refit it to the cells that it wins."""
     distances = geodesic_distances(canvas, contrast, marks)
     background = find_background(canvas, marks, distances)
+    nearness = (-recipe.nearness * np.log(distances + NEAR)).astype(np.float32)
+    if not (appearance and contrast.any()):  # The priors would have no evidence to hold them back.
+        return Belief(np.zeros_like(nearness), softmax(nearness), background)
     bias = np.interp(background.surrounds, (0, 1), recipe.bias) * background.share
-    prior = (bias - recipe.nearness * np.log(distances + NEAR)).astype(np.float32)
+    prior = nearness + bias.astype(np.float32)
     names = np.arange(1, len(prior) + 1, dtype=marks.dtype)[:, None]
     known = _shares(marks == names)
     border = background.border
     known[:, border] += recipe.border * background.share / max(len(border), 1)
-
-    unseen = recipe.unseen_in_background**background.share
+    # In grey, a shade that no stroke has met is as often a halo or a shadow as part of the object.
+    unseen = recipe.unseen_in_background ** (background.share * (len(canvas.colors) > 1))
 
     def likeness(weights: np.ndarray) -> np.ndarray:
         return appearance * np.sum([cue.scores(weights, unseen) for cue in cues], axis=0)
@@ -59,7 +62,8 @@ def weigh_evidence(
         won = (guess == names) & ~strays(canvas.edges, guess, marks, background)
         looks = likeness(known + recipe.refit * _shares(won))
         areas = won.mean(axis=1, keepdims=True, dtype=np.float32)
-        overall = softmax(looks + prior + recipe.area * np.log(areas + SMALL))
+        # The more segments there are, the more of them are small for good reason.
+        overall = softmax(looks + prior + recipe.area * 2 / len(areas) * np.log(areas + SMALL))
     return Belief(softmax(looks), overall, background)
 
 
@@ -77,10 +81,8 @@ def strays(
     edges: Edges, labels: np.ndarray, marks: np.ndarray, background: Background
 ) -> np.ndarray:
     """Cells in pieces that hold no mark. The background may have those: it shows through gaps."""
-    graph = edges.graph(edges.differences(labels) == 0).copy()
-    graph.eliminate_zeros()
-    count, pieces = connected_components(graph, directed=True, connection="strong")
-    anchored = np.bincount(pieces[marks > 0], minlength=count) > 0
+    pieces = edges.pieces(labels)
+    anchored = np.bincount(pieces[marks > 0], minlength=pieces.max() + 1) > 0
     return ~anchored[pieces] & (background.share[labels - 1, 0] == 0)
 
 

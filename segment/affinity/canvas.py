@@ -7,13 +7,14 @@ from typing import Protocol
 import numpy as np
 
 from segment.affinity.channels import Channels, contrast_space
-from segment.affinity.grid import axis_offsets, lattice, neighbours, pool, smooth
+from segment.affinity.grid import axis_offsets, lattice, neighbours, opening, pool, smooth
 from segment.affinity.pyramid import Level
 
 TEXTURE_CONTRAST = 0.35
 WEAKEST_EDGE = 4e-4
 _SMOOTH = 0.15  # Of the mean roughness: below this, all surfaces count as equally smooth.
 _WIDE_BLUR = 8
+_LONE_LINE = 8  # Times the roughness beside it, past which a line is an outline.
 
 
 class Cue(Protocol):
@@ -39,7 +40,7 @@ class Features:
 class Canvas:
     """The coarsest level of a pyramid, as a graph. Its vertices are the cells inside."""
 
-    def __init__(self, levels: list[Level]) -> None:
+    def __init__(self, levels: list[Level], detail: int) -> None:
         self.levels = levels
         self.level = levels[-1]
         self.channels = Channels(levels[0], self.level)
@@ -49,7 +50,9 @@ class Canvas:
         self.colors = self.channels.colors(self.level.at(self.cells))
         self.texture = self._texture()
         self.stage = "coarse" if len(levels) > 1 else "full"
-        self.cells_across = len(self.cells) ** (1 / max(sum(n > 1 for n in self.level.shape), 1))
+        # With more detail, the objects are smaller and span as many cells as before.
+        dimensions = max(sum(length > 1 for length in self.level.shape), 1)
+        self.cells_across = (len(self.cells) / detail) ** (1 / dimensions)
 
     @cached_property
     def places(self) -> np.ndarray:
@@ -84,7 +87,11 @@ class Canvas:
             np.subtract(brightness[there], brightness[here], out=slope[here])
             if finer.inside is not None:
                 slope[here] *= finer.inside[here] & finer.inside[there]
-            slopes.append(smooth(pool(np.abs(slope, out=slope), self.level.steps)).take(self.cells))
+            slopes.append(pool(np.abs(slope, out=slope), self.level.steps))
+        # An outline between smooth surfaces is rough too, but only along a line.
+        total = np.sum(slopes, axis=0)
+        kept = np.minimum(1, _LONE_LINE * opening(total) / (total + np.float32(1e-9)))
+        slopes = [smooth(slope * kept).take(self.cells) for slope in slopes]
         roughness = np.sum(slopes, axis=0)
         direction = slopes[-1] - slopes[-2]
         roughness += _SMOOTH * roughness.mean() + 1e-3

@@ -14,7 +14,7 @@ from segment.spectral.fastge import FastGE
 from segment.spectral.partition import Partition
 from segment.spectral.random_walk import normalized_cut, split_by_walk
 
-LINK_POWER = 10
+_LINK_POWER = 10
 _FAINT = 1e-12  # Keeps cells that no path reaches part of the problem.
 WALK_SHARPNESS = 2.6
 
@@ -34,8 +34,10 @@ def partition_marked(
     change = np.abs(edges.differences(belief.by_looks)).sum(axis=0) / 2
     barriers = recipe.sharpness * contrast + recipe.likeness_barrier * change
     graph = edges.graph(edge_weights(barriers, canvas.conductance))
+    # Only sure cells are linked; among many segments, sureness is rarer and the bar is lower.
+    sureness = np.maximum(belief.overall, 0.01) ** min(_LINK_POWER, 200 / len(belief.overall) ** 2)
     # Scaled so that links reach over the same part of the image at any size.
-    links = recipe.links / canvas.cells_across**2 * np.maximum(belief.overall, 0.01) ** LINK_POWER
+    links = recipe.links / canvas.cells_across**2 * sureness
 
     def solve(guess: np.ndarray | None) -> tuple[Partition, np.ndarray]:
         with journal.stage("solve"):

@@ -5,6 +5,9 @@ Segments that lie far apart share a class, as countries share colours on a map.
 
 import numpy as np
 
+from segment.affinity.grid import labels_by_piece
+from segment.spectral.embedding import in_order_of_appearance
+
 MOST_CLASSES = 10
 _MOST_ALONE = 3
 _WIDESPREAD = 0.3
@@ -42,13 +45,10 @@ class Folding:
                 gaps[chosen] = -1
             distances = np.minimum.reduceat(cdist(groups[label], places).min(axis=0), starts)
             gaps[chosen] = np.minimum(gaps[chosen], distances)
-        # Numbered by their first label, so that label 1 stays class 1.
-        _, first, compact = np.unique(classes, return_index=True, return_inverse=True)
-        return first.argsort().argsort()[compact] + 1
+        return in_order_of_appearance(classes) + 1  # So that label 1 stays class 1.
 
     def unfold(self, classes: np.ndarray) -> np.ndarray:
         """A piece of a class takes the one label known in it; else each pixel takes the nearest."""
-        from scipy import ndimage
         from scipy.spatial import KDTree
 
         labels = np.zeros(classes.shape, np.uint16)
@@ -56,10 +56,7 @@ class Folding:
             members = self.classes[self._labels] == name
             points, known = self._points[members], self._labels[members].astype(np.uint16)
             mask = classes == name
-            pieces, count = ndimage.label(mask, np.ones((3,) * mask.ndim))
-            lowest, highest = np.full(count + 1, 65535, np.uint16), np.zeros(count + 1, np.uint16)
-            np.minimum.at(lowest, pieces[tuple(points.T)], known)
-            np.maximum.at(highest, pieces[tuple(points.T)], known)
+            pieces, lowest, highest = labels_by_piece(mask, tuple(points.T), known)
             labels[mask] = np.where(lowest == highest, highest, 0)[pieces[mask]]
             open_ = np.nonzero(mask & (labels == 0))
             tree = KDTree(points * self._spacing)

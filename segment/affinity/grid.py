@@ -6,6 +6,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import DTypeLike
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 Shape = tuple[int, ...]
 Index = tuple[slice, ...]
@@ -86,15 +87,20 @@ def interpolate(array: np.ndarray, steps: Sequence[float], box: Index) -> np.nda
     return array
 
 
-def dilate(mask: np.ndarray, steps: Shape | None = None) -> np.ndarray:
-    """Grow a mask by one cell, diagonals too; with `steps`, only along the axes that have one."""
-    for axis, (here, there) in enumerate(neighbours(mask.ndim)):
+def dilate(array: np.ndarray, steps: Shape | None = None) -> np.ndarray:
+    """The maximum within one cell, diagonals too; with `steps`, along the axes that have one."""
+    for axis, (here, there) in enumerate(neighbours(array.ndim)):
         if steps is None or steps[axis] > 1:
-            grown = mask.copy()
-            grown[here] |= mask[there]
-            grown[there] |= mask[here]
-            mask = grown
-    return mask
+            grown = array.copy()
+            np.maximum(grown[here], array[there], out=grown[here])
+            np.maximum(grown[there], array[here], out=grown[there])
+            array = grown
+    return array
+
+
+def opening(array: np.ndarray) -> np.ndarray:
+    """Level whatever stands out and is under three cells wide."""
+    return dilate(-dilate(-array))
 
 
 def smooth(array: np.ndarray) -> np.ndarray:
@@ -115,6 +121,23 @@ def boundaries(labels: np.ndarray) -> np.ndarray:
         touching[here] |= differ
         touching[there] |= differ
     return touching
+
+
+def labels_by_piece(
+    mask: np.ndarray, places: tuple[np.ndarray, ...], labels: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Number a mask's pieces from 1, and find the lowest and highest label at `places` in each.
+
+    Corners count as touching. The highest label is 0 in a piece that holds no place.
+    """
+    from scipy import ndimage
+
+    pieces, count = ndimage.label(mask, np.ones((3,) * mask.ndim))
+    lowest = np.full(count + 1, np.iinfo(labels.dtype).max, labels.dtype)
+    highest = np.zeros_like(lowest)
+    np.minimum.at(lowest, pieces[places], labels)
+    np.maximum.at(highest, pieces[places], labels)
+    return pieces, lowest, highest
 
 
 class Edges:
@@ -138,6 +161,12 @@ class Edges:
     def differences(self, values: np.ndarray) -> np.ndarray:
         """Across each edge, of values that are (..., size)."""
         return values.take(self.first, axis=-1) - values.take(self.second, axis=-1)
+
+    def pieces(self, labels: np.ndarray) -> np.ndarray:
+        """Number the connected pieces of equal label, from 0."""
+        graph = self.graph(self.differences(labels) == 0).copy()
+        graph.eliminate_zeros()
+        return connected_components(graph, directed=True, connection="strong")[1]
 
 
 def overlap(shape: Shape, offset: Shape) -> tuple[Index, Index]:

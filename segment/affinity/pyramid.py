@@ -64,11 +64,11 @@ def full_size(values: np.ndarray, inside: np.ndarray | None, spacing: np.ndarray
     return Level(values, inside, spacing, ones, ones)
 
 
-def build_pyramid(finest: Level) -> list[Level]:
-    """Levels from full size down to one that is quick to solve whole."""
+def build_pyramid(finest: Level, detail: int) -> list[Level]:
+    """Levels from full size down to one that is quick to solve, or `detail` times that size."""
     levels = [finest]
-    shares = None if finest.inside is None else finest.inside
-    while (steps := _next_steps(levels[-1])) is not None:
+    shares = finest.inside
+    while (steps := _next_steps(levels[-1], detail)) is not None:
         level = levels[-1]
         values, inside = level.values, None
         if shares is None:
@@ -83,11 +83,11 @@ def build_pyramid(finest: Level) -> list[Level]:
     return levels
 
 
-def _next_steps(level: Level) -> Shape | None:
+def _next_steps(level: Level, detail: int) -> Shape | None:
     shape = np.array(level.shape)
     flat = np.count_nonzero(shape > 1) < 3
     target, widest = (_CELLS_2D, _WIDEST_STEP_2D) if flat else (_CELLS_3D, _WIDEST_STEP_3D)
-    cells = shape.prod() if level.inside is None else np.count_nonzero(level.inside)
+    cells = (shape.prod() if level.inside is None else np.count_nonzero(level.inside)) / detail
     if cells <= target * _CLOSE_ENOUGH**2:
         return None
     remaining = (cells / target) ** (1 / np.count_nonzero(shape > 1))

@@ -13,8 +13,9 @@ DISPUTED = 255
 """In a coarse level's marks: the cell holds marks of several labels."""
 
 _SAMPLES_PER_LABEL = 5_000
+_MANY_MARKS, _MOST_DETAIL = 100, 32
 _PROBES = 16
-UNLIKE = 4.0
+_UNLIKE = 4.0
 _VISIBLE = 0.08
 
 
@@ -60,6 +61,15 @@ def marks_by_level(marks: np.ndarray, levels: list[Level]) -> list[np.ndarray]:
         highest, negated = pool_maximum(highest, level.steps), pool_maximum(negated, level.steps)
         pooled.append(np.where(highest == -negated, highest, np.uint8(DISPUTED)))
     return pooled
+
+
+def detail_needed(canvas: Canvas, coarse_marks: np.ndarray) -> int:
+    """How many times more cells to solve on, where many separate marks point to many objects."""
+    marks = coarse_marks.take(canvas.cells)
+    counted = marks > 0
+    counted &= marks != np.bincount(marks[counted]).argmax()  # The background's strokes.
+    separate = len(np.unique(canvas.edges.pieces(marks)[counted]))
+    return min(1 << (separate // _MANY_MARKS).bit_length(), _MOST_DETAIL)
 
 
 def place_seeds(canvas: Canvas, coarse_marks: np.ndarray, sample: MarkedPixels) -> Seeds:
@@ -108,7 +118,7 @@ def _best_free_cell(canvas: Canvas, marks: np.ndarray, place: np.ndarray, color:
 
 
 def _stand_out(canvas: Canvas, cells: np.ndarray, colors: np.ndarray) -> np.ndarray:
-    """Whether each colour lies far outside the spread of the pixels in its cell."""
+    """Whether each colour is further from its cell's than the spread of the pixels there explains."""
     finest, level = canvas.levels[0], canvas.level
     random = np.random.default_rng(0)
     corners = np.unravel_index(cells, level.shape)
@@ -120,4 +130,5 @@ def _stand_out(canvas: Canvas, cells: np.ndarray, colors: np.ndarray) -> np.ndar
     seen = canvas.channels.colors(finest.at(pixels.ravel())).reshape(-1, *pixels.shape)
     usual = np.sort(seen, axis=-1)[..., _PROBES // 2]
     spread = np.sort(np.linalg.norm(seen - usual[..., None], axis=0), axis=-1)[:, _PROBES // 2]
-    return np.linalg.norm(colors - usual, axis=0) > UNLIKE * spread + _VISIBLE
+    mean = canvas.channels.colors(level.at(cells))
+    return np.linalg.norm(colors - mean, axis=0) > _UNLIKE * spread + _VISIBLE

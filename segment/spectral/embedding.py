@@ -32,7 +32,7 @@ def renormalize_about(vectors: np.ndarray, centres: np.ndarray) -> tuple[np.ndar
     columns = np.linalg.pinv(triangle * signs[:, None]).T @ (vectors - middle).T
     memberships = (axes * signs) @ columns + 1 / count
     lengths = np.sqrt(np.einsum("ij,ij->j", columns, columns) + 1 / count)
-    return columns[0] / lengths / np.abs(axes[:, 0]).max(), memberships
+    return (columns[0] / lengths / np.abs(axes[:, 0]).max()).clip(-1, 1), memberships
 
 
 def kmeans(rows: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, float]:
@@ -54,10 +54,14 @@ def kmeans(rows: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, float]:
 
 
 def cluster_rows(rows: np.ndarray, count: int) -> np.ndarray:
-    """The best of a few seeded k-means++ runs. Labels count from 0, in order of appearance."""
+    """The best of a few seeded k-means++ runs. Labels count from 0."""
     random = np.random.default_rng(0)
     runs = [kmeans(rows, _spread_centres(rows, count, random)) for _ in range(_KMEANS_STARTS)]
-    labels = min(runs, key=lambda run: run[1])[0]
+    return in_order_of_appearance(min(runs, key=lambda run: run[1])[0])
+
+
+def in_order_of_appearance(labels: np.ndarray) -> np.ndarray:
+    """Number the labels again, from 0."""
     _, first, compact = np.unique(labels, return_index=True, return_inverse=True)
     return first.argsort().argsort()[compact]
 

@@ -77,6 +77,8 @@ class FastGE:
         start = np.random.default_rng(0).standard_normal(len(self._marks)) * (self._marks > 0)
         last = self._solver.next_vector(self.pairs, start[:, None], _STEPS_FOR_LAST_VECTOR)
         rows = renormalize(np.hstack([self.pairs.vectors, last]))
+        marked = self._marks > 0  # There the k-th is noise, which would speckle the strokes.
+        rows[marked, 0] = partition.renormalized[marked]
         return replace(partition, renormalized=rows[:, 0])
 
     def _partition(self, nearest: np.ndarray, renormalized: np.ndarray) -> Partition:
@@ -88,7 +90,7 @@ def start_block(pencil: Pencil, cycle: Operator, guess: np.ndarray | None = None
     """Spread each set's link weights over the graph with one cycle: (n, k − 1)."""
     assert pencil.must_link is not None
     links = pencil.must_link.factors[:-1].T
-    sources = links.toarray() if sparse.issparse(links) else links
+    sources = links if isinstance(links, np.ndarray) else links.toarray()
     if guess is None:
         return cycle(sources)
     start = np.ascontiguousarray(guess[:-1].T, dtype=np.float64)

@@ -1,0 +1,71 @@
+"""The benchmark sets: folders of `images/`, `scribbles/` and `truth/`, paired by stem."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import click
+import numpy as np
+from PIL import Image
+
+from segment.files.photos import read_photo
+
+SETS = {
+    "grabcut sparse": ("grabcut", "scribbles"),
+    "grabcut detailed": ("grabcut", "detailed"),
+    "voc": ("voc", "scribbles"),
+    "medical": ("medical", "scribbles"),
+    "multi": ("multi", "scribbles"),
+}
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+_GRAIN = 3
+
+
+@dataclass(frozen=True)
+class Case:
+    """Marks and truth are label images in which 0 is unmarked, or ignored."""
+
+    name: str
+    image: np.ndarray
+    marks: np.ndarray
+    truth: np.ndarray
+
+    def enlarged(self, megapixels: float) -> "Case":
+        """At another size, with a camera's grain, since enlarging alone leaves a photo too clean."""
+        scale = (megapixels * 1e6 / self.marks.size) ** 0.5
+        size = round(self.marks.shape[1] * scale), round(self.marks.shape[0] * scale)
+        smooth = np.asarray(Image.fromarray(self.image).resize(size))
+        grain = np.random.default_rng(0).standard_normal(smooth.shape, np.float32) * _GRAIN
+        marks, truth = (
+            np.asarray(Image.fromarray(labels).resize(size, Image.Resampling.NEAREST))
+            for labels in (self.marks, self.truth)
+        )
+        image = (smooth + grain).round().clip(0, 255).astype(np.uint8)
+        return replace(self, image=image, marks=marks, truth=truth)
+
+    def write(self, folder: Path) -> tuple[Path, Path]:
+        """As a JPEG photo with its marks beside it."""
+        photo, marks = folder / f"{self.name}.jpg", folder / f"{self.name}.marks.png"
+        Image.fromarray(self.image).save(photo, quality=92)
+        Image.fromarray(self.marks).save(marks)
+        return photo, marks
+
+
+def load_set(data: Path, name: str) -> list[Case]:
+    folder, strokes = data / SETS[name][0], SETS[name][1]
+    return [
+        Case(
+            path.stem,
+            read_photo(path).pixels,
+            np.array(Image.open(folder / strokes / f"{path.stem}.png")),
+            np.array(Image.open(folder / "truth" / f"{path.stem}.png")),
+        )
+        for path in sorted((folder / "images").iterdir())
+    ]
+
+
+def load_sets(data: Path) -> dict[str, list[Case]]:
+    """Those of the five sets that the folder holds."""
+    found = [name for name, parts in SETS.items() if data.joinpath(*parts).is_dir()]
+    if not found:
+        raise click.ClickException(f"{data} holds no set. See docs/benchmarks.md for the layout.")
+    return {name: load_set(data, name) for name in found}
