@@ -89,7 +89,7 @@ class CoarseToFine:
         for depth in reversed(range(len(levels) - 1)):
             coarser, finer = levels[depth + 1], levels[depth]
             with journal.stage("refine"):
-                marked = sample.cells(levels[0], finer), sample.labels
+                marked = finer.holding(sample.pixels, levels[0]), sample.labels
                 strength = self._options.appearance
                 palette = fit_palette(channels, labels, coarser, finer, marked, strength)
                 painted = None if marks is None else marks[depth]

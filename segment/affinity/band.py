@@ -4,7 +4,8 @@ import numpy as np
 
 from segment.affinity.canvas import edge_weights, relative
 from segment.affinity.channels import contrast_space
-from segment.affinity.doubt import doubtful_cells, finer_cells
+from segment.affinity.doubt import candidate_labels, finer_cells
+from segment.affinity.folding import MOST_CLASSES
 from segment.affinity.grid import Edges, enlarge
 from segment.affinity.histogram import softmax
 from segment.affinity.palette import Palette
@@ -19,6 +20,11 @@ COLOR_LINK = 0.015
 COLOR_POWER = 3.0
 PARENT_LINK = 0.003
 SLACK = 30
+# The lowest and the highest label of each bit mask.
+_PAIRS = np.array(
+    [((mask & -mask).bit_length(), mask.bit_length()) for mask in range(1 << MOST_CLASSES)],
+    np.uint8,
+).T
 
 
 def refine(
@@ -33,43 +39,61 @@ def refine(
     fine = enlarge(labels, coarser.steps, finer.shape)
     if finer.inside is not None:
         fine *= finer.inside
-    doubt = doubtful_cells(labels, fine, coarser, finer, marks, palette)
-    band = finer_cells(np.flatnonzero(doubt), coarser, finer)[0]
+    candidates = candidate_labels(labels, fine, coarser, finer, marks, palette)
+    cells = np.flatnonzero(candidates > 0)
+    band, owners = finer_cells(cells, coarser, finer)
     if marks is not None:
         painted = marks.take(band)
         firm = (painted > 0) & (painted != DISPUTED)
         fine.ravel()[band[firm]] = painted[firm]
-        band = band[~firm]
-    if len(band):
-        band.sort()
-        fine.ravel()[band] = _solve_band(band, fine, finer, palette, journal)
+        band, owners = band[~firm], owners[~firm]
+    order = band.argsort(kind="stable")
+    band, sets = band.take(order), candidates.take(cells).take(owners.take(order))
+
+    # One vector decides between two labels, whichever they are, so only junctions need more.
+    paired = np.bitwise_count(sets) == 2
+    for part, choices in (
+        (band[paired], _PAIRS.take(sets[paired], axis=1)),
+        (band[~paired], np.arange(1, palette.count + 1, dtype=np.uint8)[:, None]),
+    ):
+        if len(part):
+            choices = np.broadcast_to(choices, (len(choices), len(part)))
+            fine.ravel()[part] = _solve_band(part, choices, fine, finer, palette, journal)
     return fine
 
 
 def _solve_band(
-    band: np.ndarray, labels: np.ndarray, level: Level, palette: Palette, journal: Journal
+    band: np.ndarray,
+    choices: np.ndarray,
+    labels: np.ndarray,
+    level: Level,
+    palette: Palette,
+    journal: Journal,
 ) -> np.ndarray:
-    """The cells round the band are its marks, drawn together into one vertex a segment."""
-    size, count = len(band), palette.count
-    first, second, axes, rim = _edges_and_rim(band, level)
+    """Give each cell one of its (j, m) choices.
+
+    The cells round the band are its marks, drawn together into one vertex for each of the j.
+    """
+    count, size = choices.shape
+    first, second, axes, rim = _edges_and_rim(band, choices[0] * np.uint8(16) + choices[-1], level)
+    inner = second < size
+    rim_choices = choices.take(first[~inner], axis=1)
     colors = palette.channels.colors(level.at(np.concatenate([band, rim])))
-    chances = softmax(palette.scores(colors))
+    chances = softmax(palette.scores(colors, np.hstack([choices, rim_choices])))
     weights = _weights(first, second, colors, chances, level.conductance[axes])
 
-    inner = second < size
-    rim_labels = labels.take(rim).astype(np.intp) - 1
-    pulls = rim_labels * (size + count) + first[~inner]
-    links = np.bincount(pulls, weights[~inner], count * (size + count)).reshape(count, -1)
-    links = links.astype(np.float64, copy=False)
+    pulls = (rim_choices == labels.take(rim)) * weights[~inner]
+    links = np.array([np.bincount(first[~inner], row, size + count) for row in pulls], np.float64)
     links[:, :size] += COLOR_LINK * np.maximum(chances[:, :size], 1e-3) ** COLOR_POWER
-    links[labels.take(band) - 1, np.arange(size)] += PARENT_LINK
+    links[:, :size] += np.float32(PARENT_LINK) * (choices == labels.take(band))
     anchors = np.zeros(size + count, np.uint8)
     anchors[size:] = np.arange(1, count + 1)
     graph = Edges(first[inner], second[inner], size + count).graph(weights[inner])
     with journal.stage("solve"):
         solved = FastGE(graph, anchors, journal.settings(SLACK), links)
         journal.record("band", solved.pairs)
-        return solved.by_membership()[0].labels[:size]
+        chosen = solved.by_membership()[0].labels[:size]
+    return choices[chosen - 1, np.arange(size)]
 
 
 def _weights(
@@ -87,10 +111,11 @@ def _weights(
     return edge_weights(SHARPNESS * contrast + LIKENESS_BARRIER * change, conductance)
 
 
-def _edges_and_rim(band: np.ndarray, level: Level) -> tuple[np.ndarray, ...]:
+def _edges_and_rim(band: np.ndarray, kinds: np.ndarray, level: Level) -> tuple[np.ndarray, ...]:
     """Each edge's two ends and axis, and the rim's cells.
 
     Ends count through the band and on through the rim, which has one entry for each edge to it.
+    Cells of unlike kinds are rim to each other.
     """
     shape, size = level.shape, len(band)
     numbers = np.zeros(np.prod(shape), np.int32)  # Untouched pages cost no memory.
@@ -102,6 +127,7 @@ def _edges_and_rim(band: np.ndarray, level: Level) -> tuple[np.ndarray, ...]:
             here = np.flatnonzero(place != last)
             cells = band[here] + step
             there = numbers.take(cells) - 1
+            there[kinds.take(there) != kinds.take(here)] = -1
             outer = there < 0
             if level.inside is not None:
                 outer &= level.inside.take(cells)

@@ -1,20 +1,24 @@
-"""Chooses the coarse cells whose pixels are decided again at the finer level."""
+"""Chooses the coarse cells whose pixels are decided again, and among which labels.
+
+A set of labels is a bit mask, in which label l is bit l − 1.
+"""
 
 from itertools import product
 
 import numpy as np
 
-from segment.affinity.grid import boundaries, dilate, pool_maximum
+from segment.affinity.folding import MOST_CLASSES
+from segment.affinity.grid import boundaries, dilate
 from segment.affinity.palette import Palette
 from segment.affinity.pyramid import Level
 
-WIDER = 0
-FOLLOW_THIN_PARTS = True
+_BITS = np.zeros(256, np.uint16)  # Unmarked and disputed cells have none.
+_BITS[1 : MOST_CLASSES + 1] = 1 << np.arange(MOST_CLASSES)
 _MOST_FOLLOWED = 2  # Times the cells on the boundary, which keeps the band's cost bounded.
 _ALWAYS_FOLLOWED = 5_000
 
 
-def doubtful_cells(
+def candidate_labels(
     labels: np.ndarray,
     enlarged: np.ndarray,
     coarser: Level,
@@ -22,34 +26,36 @@ def doubtful_cells(
     marks: np.ndarray | None,
     palette: Palette,
 ) -> np.ndarray:
-    """Cells on a boundary, round marks that the labels contradict, and along thin parts."""
-    doubt = boundaries(labels)
-    for _ in range(WIDER):
-        doubt = dilate(doubt, coarser.steps)
+    """A set for cells on a boundary, round contradicted marks, and along thin parts; else 0."""
+    own = _BITS.take(labels)
+    candidates = dilate(own, combine=np.bitwise_or)
+    candidates *= boundaries(labels)
     if marks is not None:
         contradicted = marks != enlarged
         contradicted &= marks != 0
-        if contradicted.any():
-            doubt |= dilate(pool_maximum(contradicted, coarser.steps), coarser.steps)
-    if FOLLOW_THIN_PARTS:
-        _follow_thin_parts(doubt, labels, coarser, finer, palette)
-    return doubt
+        if len(cells := np.flatnonzero(contradicted)):
+            claims = np.zeros_like(own)
+            np.bitwise_or.at(
+                claims.ravel(), coarser.holding(cells, finer), _BITS[marks.take(cells)]
+            )
+            claims = dilate(claims, coarser.steps, np.bitwise_or)
+            candidates |= (claims | own) * ((claims & ~own) > 0)
+    _follow_thin_parts(candidates.ravel(), labels, coarser, finer, palette)
+    return candidates
 
 
 def finer_cells(cells: np.ndarray, coarser: Level, finer: Level) -> tuple[np.ndarray, np.ndarray]:
     """The flat indices of the finer cells inside these, and which of `cells` each is in."""
-    offsets = np.indices(coarser.steps).reshape(len(coarser.steps), -1)
-    corners = [
-        place * step
-        for place, step in zip(np.unravel_index(cells, coarser.shape), coarser.steps, strict=True)
-    ]
-    flat, owners = _shifted(corners, offsets, finer)
-    return flat, owners
+    places = np.unravel_index(cells, coarser.shape)
+    corners = [place * step for place, step in zip(places, coarser.steps, strict=True)]
+    return _shifted(corners, np.indices(coarser.steps).reshape(len(corners), -1), finer)
 
 
-def _shifted(places: list[np.ndarray], offsets: np.ndarray, level: Level) -> tuple[np.ndarray, ...]:
-    """Every place at every offset, (axes, m), that is inside the level, and the place it is from."""
-    flat, valid = 0, True
+def _shifted(
+    places: list[np.ndarray], offsets: np.ndarray, level: Level
+) -> tuple[np.ndarray, np.ndarray]:
+    """Every place at every offset, (axes, m), that is inside the level, and which place it was."""
+    flat, valid = np.intp(0), np.True_
     for place, offset, length in zip(places, offsets, level.shape, strict=True):
         moved = place[:, None] + offset
         flat, valid = flat * length + moved, valid & (moved >= 0) & (moved < length)
@@ -60,22 +66,26 @@ def _shifted(places: list[np.ndarray], offsets: np.ndarray, level: Level) -> tup
 
 
 def _follow_thin_parts(
-    doubt: np.ndarray, labels: np.ndarray, coarser: Level, finer: Level, palette: Palette
+    candidates: np.ndarray, labels: np.ndarray, coarser: Level, finer: Level, palette: Palette
 ) -> None:
-    """Spread the doubt, ring by ring, through cells that hold another segment's colour.
+    """Spread the doubt, ring by ring, through cells that hold another candidate's colour.
 
     A whisker vanishes when its cells are averaged. Only its own length is searched.
     """
     offsets = np.array(list(product((-1, 0, 1), repeat=labels.ndim))).T
-    seen = doubt.ravel().copy()
-    ring = np.flatnonzero(doubt)
+    seen = candidates > 0
+    ring = np.flatnonzero(seen)
+    sets = candidates[ring]
     allowance = max(_MOST_FOLLOWED * len(ring), _ALWAYS_FOLLOWED)
     while len(ring) and allowance > 0:
         pixels, owners = finer_cells(ring, coarser, finer)
-        foreign = palette.foreign(finer.at(pixels), labels.take(ring).take(owners))
-        found = ring[np.bincount(owners[foreign], minlength=len(ring)) > 0]
-        doubt.ravel()[found] = True
-        around = _shifted(list(np.unravel_index(found, labels.shape)), offsets, coarser)[0]
-        ring = np.unique(around[~seen[around]])
+        likelier = palette.far_likelier(finer.at(pixels), labels.take(ring).take(owners))
+        found = np.bincount(owners[likelier & sets.take(owners) > 0], minlength=len(ring)) > 0
+        ring, sets = ring[found], sets[found]
+        candidates[ring] = sets
+        around, sources = _shifted(list(np.unravel_index(ring, labels.shape)), offsets, coarser)
+        fresh = ~seen[around]
+        ring, first = np.unique(around[fresh], return_index=True)
+        sets = sets[sources[fresh][first]] | _BITS[labels.take(ring)]
         seen[ring] = True
         allowance -= len(ring)

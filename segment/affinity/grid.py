@@ -87,13 +87,15 @@ def interpolate(array: np.ndarray, steps: Sequence[float], box: Index) -> np.nda
     return array
 
 
-def dilate(array: np.ndarray, steps: Shape | None = None) -> np.ndarray:
-    """The maximum within one cell, diagonals too; with `steps`, along the axes that have one."""
+def dilate(
+    array: np.ndarray, steps: Shape | None = None, combine: np.ufunc = np.maximum
+) -> np.ndarray:
+    """Combine within one cell, diagonals too; with `steps`, only along the axes that have one."""
     for axis, (here, there) in enumerate(neighbours(array.ndim)):
         if steps is None or steps[axis] > 1:
             grown = array.copy()
-            np.maximum(grown[here], array[there], out=grown[here])
-            np.maximum(grown[there], array[here], out=grown[there])
+            combine(grown[here], array[there], out=grown[here])
+            combine(grown[there], array[here], out=grown[there])
             array = grown
     return array
 

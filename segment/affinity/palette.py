@@ -40,15 +40,24 @@ class Palette:
         self._histogram = Histogram(samples, BINS, BLUR, noise)
         densities = self._histogram.densities(self._histogram.index(samples), weights)
         self._scores = np.float32(strength * WEIGHT) * np.log(densities + np.float32(UNSEEN))
-        self._foreign = self._scores.max(axis=0) - self._scores > np.log(FOREIGN_ODDS)
+        self._far_likelier = np.zeros(densities.shape, np.uint16)
+        for bit, scores in enumerate(self._scores):
+            self._far_likelier += (scores - self._scores > np.log(FOREIGN_ODDS)) * np.uint16(
+                1 << bit
+            )
 
-    def scores(self, colors: np.ndarray) -> np.ndarray:
-        """Log-likelihoods, (k, m)."""
-        return self._scores.take(self._bins(colors), axis=1)
+    def scores(self, colors: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """The log-likelihoods of (j, m) labels."""
+        return self._scores.take(self._rows(labels) + self._bins(colors))
 
-    def foreign(self, values: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        """Whether raw values are far more usual in another segment than in the one given."""
-        return self._foreign[labels - 1, self._bins(self.channels.colors(values))]
+    def far_likelier(self, values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """The labels, as bit masks, in which raw values are far more usual than in those given."""
+        return self._far_likelier.take(
+            self._rows(labels) + self._bins(self.channels.colors(values))
+        )
+
+    def _rows(self, labels: np.ndarray) -> np.ndarray:
+        return (labels - 1) * np.intp(self._scores.shape[1])
 
     def _bins(self, colors: np.ndarray) -> np.ndarray:
         return self._histogram.index(without_shading(colors))
@@ -64,12 +73,13 @@ def fit_palette(
 ) -> Palette:
     """Sample the finer level evenly, and at the `marked` cells, which come with their labels."""
     cells = finer.sample(_SAMPLES)
-    places = np.unravel_index(cells, finer.shape)
-    parents = tuple(place // step for place, step in zip(places, coarser.steps, strict=True))
+    parents = coarser.holding(cells, finer)
     count = int(max(labels.max(), marked[1].max(initial=0)))
     names = np.arange(1, count + 1, dtype=np.uint8)[:, None]
     # Cells on a boundary hold pixels of both sides.
-    spread = (labels[parents] == names) * np.where(boundaries(labels)[parents], EDGE_WEIGHT, 1)
+    spread = (labels.take(parents) == names) * np.where(
+        boundaries(labels).take(parents), EDGE_WEIGHT, 1
+    )
     painted = marked[1] == names
     weights = np.hstack(
         [

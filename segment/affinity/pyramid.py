@@ -50,6 +50,11 @@ class Level:
         """The values, (m, channels), at flat indices."""
         return self.values.reshape(-1, self.values.shape[-1]).take(cells, axis=0)
 
+    def holding(self, cells: np.ndarray, finer: "Level") -> np.ndarray:
+        """The flat indices of the cells that hold these cells of a finer level."""
+        places = zip(np.unravel_index(cells, finer.shape), self.factors, finer.factors, strict=True)
+        return np.ravel_multi_index([p // (mine // its) for p, mine, its in places], self.shape)
+
     def sample(self, count: int) -> np.ndarray:
         """Flat indices of about `count` cells inside, spread evenly and never in step with rows."""
         size = math.prod(self.shape) if self.inside is None else np.count_nonzero(self.inside)

@@ -38,12 +38,6 @@ class MarkedPixels:
         kept = np.concatenate([run[:: len(run) // _SAMPLES_PER_LABEL + 1] for run in runs])
         return cls(pixels[kept], labels[kept])
 
-    def cells(self, finest: Level, level: Level) -> np.ndarray:
-        """The flat index of each one's cell in a level."""
-        places = np.unravel_index(self.pixels, finest.shape)
-        cells = [place // factor for place, factor in zip(places, level.factors, strict=True)]
-        return np.ravel_multi_index(cells, level.shape)
-
 
 @dataclass(frozen=True)
 class Seeds:
@@ -81,7 +75,8 @@ def place_seeds(canvas: Canvas, coarse_marks: np.ndarray, sample: MarkedPixels) 
     if len(canvas.levels) == 1:
         return Seeds(coarse_marks.ravel()[canvas.cells], canvas.colors)
     finest, marks = canvas.levels[0], coarse_marks.ravel().copy()
-    keys, groups = np.unique(sample.cells(finest, canvas.level) * 256 + sample.labels, False, True)
+    keys = canvas.level.holding(sample.pixels, finest) * 256 + sample.labels
+    keys, groups = np.unique(keys, return_inverse=True)
     cells, labels = np.divmod(keys, 256)
     sizes = np.bincount(groups)
 
@@ -118,7 +113,7 @@ def _best_free_cell(canvas: Canvas, marks: np.ndarray, place: np.ndarray, color:
 
 
 def _stand_out(canvas: Canvas, cells: np.ndarray, colors: np.ndarray) -> np.ndarray:
-    """Whether each colour is further from its cell's than the spread of the pixels there explains."""
+    """Whether each colour is further from its cell's than the spread in that cell explains."""
     finest, level = canvas.levels[0], canvas.level
     random = np.random.default_rng(0)
     corners = np.unravel_index(cells, level.shape)
