@@ -30,7 +30,7 @@ class Case:
     truth: np.ndarray
 
     def enlarged(self, megapixels: float) -> "Case":
-        """At another size, with a camera's grain, since enlarging alone leaves a photo too clean."""
+        """At another size, with a camera's grain: enlarging alone leaves a photo too clean."""
         scale = (megapixels * 1e6 / self.marks.size) ** 0.5
         size = round(self.marks.shape[1] * scale), round(self.marks.shape[0] * scale)
         smooth = np.asarray(Image.fromarray(self.image).resize(size))

@@ -13,7 +13,8 @@ from segment.errors import InputError
 from segment.files.atomic import check_folder, check_targets, write_files
 from segment.files.drawings import Drawings
 from segment.files.pairing import Pair, find_marks, pair_folder
-from segment.job import Job, Progress, load_marks, load_photo, segment_photo
+from segment.job import Job, load_marks, load_photo, segment_photo
+from segment.options import Progress
 from segment.render.figure import figure
 
 MAX_ROWS = 60

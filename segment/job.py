@@ -3,7 +3,6 @@
 import hashlib
 import re
 import time
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
@@ -18,9 +17,8 @@ from segment.files.photos import Photo, read_photo
 from segment.files.report import FORMAT_VERSION, Report, describe, read_report, report_text
 from segment.files.segmented import Segmented
 from segment.files.settings import DEFAULT_FOLDER, Reading, Saving
-from segment.options import Options
+from segment.options import Options, Progress
 
-Progress = Callable[[str], None]
 _THREADS = 3
 
 

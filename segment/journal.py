@@ -6,12 +6,10 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from segment.options import Options
+from segment.options import Options, Progress
 from segment.result import Segmentation, Solve
 from segment.spectral.eigensolver import Eigenpairs
 from segment.spectral.partition import Partition, Settings
-
-Progress = Callable[[str], None]
 
 
 class Journal:

@@ -1,6 +1,7 @@
 """Every option of a segmentation, with its default."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Literal, get_args
@@ -10,6 +11,8 @@ from segment.limits import MAX_UNMARKED_SEGMENTS
 
 Method = Literal["color", "paper", "learned"]
 METHODS: tuple[Method, ...] = get_args(Method)
+Progress = Callable[[str], None]
+"""Told, in a few words, what is being done."""
 
 
 @dataclass(frozen=True)

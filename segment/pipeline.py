@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from segment.affinity.folding import MOST_CLASSES, Folding
 from segment.affinity.pyramid import Level
 from segment.errors import InputError
-from segment.journal import Journal, Progress
+from segment.journal import Journal
 from segment.limits import MAX_PIXELS_AT_ONCE
 from segment.methods import CoarseToFine, Outcome, Published
-from segment.options import Options
+from segment.options import Options, Progress
 from segment.region import Region
 from segment.result import Segmentation
 from segment.threads import one_blas_thread
@@ -111,9 +111,7 @@ class Segmenter:
     def _prepared(self, level: Level) -> CoarseToFine | Published:
         kind = Published if self.options.method == "paper" else CoarseToFine
         # Marks can cut the region down, by leaving some of its islands out.
-        if self._method is None or not (
-            level.inside is self._inside or np.array_equal(level.inside, self._inside)
-        ):
+        if self._method is None or not _same_region(level.inside, self._inside):
             self._method, self._inside = kind(level, self.options), level.inside
         return self._method
 
@@ -129,6 +127,10 @@ def _with_any_number(
         folding = Folding(np.argwhere(painted), marks[painted], level.spacing)
         outcome = method.with_marks(folding.classes[marks], journal)
         return outcome, folding.unfold(outcome.labels)
+
+
+def _same_region(one: np.ndarray | None, other: np.ndarray | None) -> bool:
+    return one is other or (one is not None and other is not None and np.array_equal(one, other))
 
 
 def _renamed(labels: np.ndarray, names: np.ndarray) -> np.ndarray:

@@ -50,7 +50,7 @@ class FastGE:
         self.pairs: Eigenpairs = replace(pairs, vectors=pairs.vectors * signs)
 
     def by_membership(self) -> tuple[Partition, np.ndarray]:
-        """Give each vertex the segment whose centre is nearest. Also returns memberships, (k, n)."""
+        """Give each vertex the segment with the nearest centre. Also gives memberships, (k, n)."""
         renormalized, memberships = renormalize_about(self.pairs.vectors, self._centres)
         return self._partition(memberships.argmax(axis=0), renormalized), memberships
 

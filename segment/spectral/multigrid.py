@@ -10,8 +10,6 @@ _STRONG, _STRONG_TO_MERGE = 0.15, 0.6
 # Past this many entries a row, Ruge-Stüben's coarse levels fill in and cost more than they save.
 _CROWDED = 14
 _NEGLIGIBLE = 0.002
-
-
 _STALLED = 0.9
 # A Laplacian is singular; this much more on its diagonal lets the coarsest level be factorised.
 _SHIFT = 1e-10

@@ -19,7 +19,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class Partition:
-    """Labels 1..k of a graph's vertices, and the first eigenvector before and after renormalizing."""
+    """Each vertex's label, 1..k, and the first eigenvector before and after renormalizing."""
 
     labels: np.ndarray
     indicator: np.ndarray

@@ -29,7 +29,9 @@ def test_boundaries_lie_on_the_edges_at_full_size(shape):
     assert np.count_nonzero(wrong) < 0.02 * np.count_nonzero(outline)
 
 
-@pytest.mark.parametrize(("shape", "width"), [((480, 640), 2), ((480, 640), 4), ((1500, 2000), 4)])
+@pytest.mark.parametrize(
+    ("shape", "width"), [((480, 640), 2), ((480, 640), 4), ((480, 640), 6), ((1500, 2000), 4)]
+)
 @pytest.mark.parametrize("part", [1, 2], ids=["legs", "gaps"])
 def test_thin_unmarked_parts_survive(shape, width, part):
     _, marks, truth = disc_scene(shape)
@@ -85,7 +87,7 @@ def test_a_correcting_stroke_fixes_the_region_round_it(shape, label):
     row, column = height // 2, width // 2 + height * 3 // 8
     patch = ball(shape, (row, column), height // 8 + 3) & (truth == 2)
     # The patch looks like the other label, so only the stroke and its edges can claim it.
-    shades = [(0, 0, 0), (200, 140, 60), (60, 100, 150), (66, 106, 150), (180, 115, 50)]
+    shades = [(0, 0, 0), (200, 140, 60), (60, 100, 150), (72, 112, 150), (180, 115, 50)]
     photo = photo_of(np.where(patch, 2 + label, truth), colors=np.array(shades))
     assert np.mean(segment_image(photo, marks).labels[patch] == label) < 0.1
     marks[row - height // 20 : row + height // 20, column] = label

@@ -46,7 +46,9 @@ def test_spacing_says_which_mark_is_nearer_and_its_unit_does_not_matter(noise):
     marks[:3, :, :3], marks[-3:, :, -3:] = 1, 2
 
     def corner(*spacing):
-        return segment_image(volume, marks, spacing=spacing).labels[:4, :, -4:]
+        # Pure noise has no appearance to go by.
+        result = segment_image(volume, marks, spacing=spacing, appearance=1 - noise)
+        return result.labels[:4, :, -4:]
 
     assert np.mean(corner(5, 1, 1) == 1) > 0.9
     assert np.mean(corner(1, 1, 5) == 2) > 0.9
@@ -102,10 +104,11 @@ def test_one_dot_in_each_of_many_objects(count, ndim, pitch):
 
 
 def test_memory_does_not_grow_as_pixels_times_segments():
-    few, many = (
-        peak_bytes(segment_image, *nuclei(count, 2, 960 // count)[:2])[1] for count in (4, 16)
-    )
-    assert many < 4 * few  # There are 16 times as many segments.
+    image, marks = nuclei(16, 2, 60)[:2]
+    is_dot = (marks > 0) & (marks != np.bincount(marks[marks > 0]).argmax())
+    shared = np.where(is_dot, marks % 15 + 2, marks > 0)
+    few, many = (peak_bytes(segment_image, image, labels)[1] for labels in (shared, marks))
+    assert many < 1.5 * few  # The same picture and dots, with 16 times as many labels.
 
 
 @pytest.mark.parametrize("method", ["paper", "learned"])
