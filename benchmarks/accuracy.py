@@ -20,7 +20,7 @@ _TOLERANCE = 0.008  # Of the diagonal, as in the DAVIS benchmark.
 
 
 def ours(image: np.ndarray, marks: np.ndarray, **options: object) -> np.ndarray:
-    return segment.segment_image(image, marks, **options).labels  # type: ignore[arg-type]
+    return segment.segment_image(image, marks, **options).labels
 
 
 TOOLS: dict[str, Tool] = {
@@ -36,7 +36,7 @@ TOOLS: dict[str, Tool] = {
 @click.command()
 @click.argument("data", type=FOLDER)
 @click.option("--tool", "chosen", multiple=True, type=click.Choice(TOOLS), help="Only these.")
-def main(data: Path, chosen: tuple[str, ...] = ()) -> None:
+def main(data: Path, chosen: tuple[str, ...]) -> None:
     sets = load_sets(data)
     names = chosen or [name for name in TOOLS if "learned" not in name or find_spec("torch")]
     scores = {title: score_set(cases, names) for title, cases in sets.items()}
@@ -48,11 +48,23 @@ def main(data: Path, chosen: tuple[str, ...] = ()) -> None:
                 for name in names
             ),
         )
+    print_speed_ups(scores)
     case = next(iter(sets.values()))[0]
     print_table(
         [f"On {case.marks.size:,} pixels", "Peak memory, MB"],
         ([name, round(alone(TOOLS[name], case.image, case.marks).megabytes)] for name in names),
     )
+
+
+def print_speed_ups(scores: dict[str, dict[str, np.ndarray]]) -> None:
+    mine, peer = "segment", "grabCut, unmarked is background"
+    ratios = {
+        title: f"{tools[peer][2] / tools[mine][2]:.1f}×"
+        for title, tools in scores.items()
+        if {mine, peer} <= tools.keys()
+    }
+    if ratios:
+        print_table(["Speed-up", *ratios], [[f"over {peer}", *ratios.values()]])
 
 
 def score_set(cases: list[Case], names: list[str] | tuple[str, ...]) -> dict[str, np.ndarray]:

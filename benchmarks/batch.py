@@ -6,8 +6,6 @@ The folder holds `images/` and `scribbles/`, in which 1 is the object and 2 the 
 """
 
 import shutil
-import subprocess
-import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
@@ -21,11 +19,14 @@ import numpy as np
 import psutil
 from PIL import Image
 
+from benchmarks import peers
+from benchmarks.cases import FOLDER
+from benchmarks.measuring import SEGMENT, command, timed
 from segment.files.pairing import Pair, pair_folder
 
 
 @click.command()
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("data", type=FOLDER)
 @click.option("--limit", type=int, help="Time only this many images.")
 @click.option("--many", default=2000, show_default=True, help="Images in the memory run.")
 def main(data: Path, limit: int | None, many: int) -> None:
@@ -37,15 +38,13 @@ def main(data: Path, limit: int | None, many: int) -> None:
 
 def compare_throughput(pairs: list[Pair], scratch: Path) -> None:
     photos = copy_cases(pairs, len(pairs), scratch / "timed")
-    seconds = {}
-    for jobs in (1, 2):
-        began = time.perf_counter()
-        subprocess.run(batch_command(photos, scratch / f"jobs-{jobs}", jobs), check=True)
-        seconds[f"segment, --jobs {jobs}"] = time.perf_counter() - began
-    began = time.perf_counter()
+    seconds = {
+        f"segment, --jobs {jobs}": command(*batch_command(photos, scratch, jobs), repeats=2).seconds
+        for jobs in (1, 2)
+    }
     with ProcessPoolExecutor(2) as pool:
-        list(pool.map(grabcut, pairs, repeat(scratch)))
-    seconds["grabCut, 2 processes"] = time.perf_counter() - began
+        loop = timed(lambda: list(pool.map(grabcut, pairs, repeat(scratch))))
+    seconds["grabCut, 2 processes"] = loop.seconds
     for name, taken in seconds.items():
         print(f"{name:22}{len(pairs) / taken:7.2f} images/s")
     one, two, peer = seconds.values()
@@ -55,7 +54,7 @@ def compare_throughput(pairs: list[Pair], scratch: Path) -> None:
 def follow_memory(pairs: list[Pair], count: int, scratch: Path) -> None:
     photos = copy_cases(pairs, count, scratch / "many")
     samples = []
-    with psutil.Popen(batch_command(photos, scratch / "many-out", 2)) as batch:
+    with psutil.Popen(batch_command(photos, scratch, 2)) as batch:
         while batch.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 family = [batch, *batch.children(recursive=True)]
@@ -67,9 +66,9 @@ def follow_memory(pairs: list[Pair], count: int, scratch: Path) -> None:
     print(f"Peak memory of all processes in each quarter of {count:,} images: {peaks} MB")
 
 
-def batch_command(photos: Path, output: Path, jobs: int) -> list[str]:
-    arguments = ["batch", str(photos), "-o", str(output), "--jobs", str(jobs), "--quiet"]
-    return [sys.executable, "-m", "segment", *arguments]
+def batch_command(photos: Path, scratch: Path, jobs: int) -> list[str]:
+    options = ["-o", str(scratch / "out"), "--jobs", str(jobs), "--quiet", "--force"]
+    return [SEGMENT, "batch", str(photos), *options]
 
 
 def copy_cases(pairs: list[Pair], count: int, folder: Path) -> Path:
@@ -82,14 +81,11 @@ def copy_cases(pairs: list[Pair], count: int, folder: Path) -> Path:
 
 
 def grabcut(pair: Pair, folder: Path) -> None:
-    """Read, five iterations with unmarked pixels as probable background, and write one mask."""
+    """Read, segment, and write one mask."""
     cv2.setNumThreads(1)
     photo = np.asarray(Image.open(pair.photo).convert("RGB"))
-    states = np.array([cv2.GC_PR_BGD, cv2.GC_FGD, cv2.GC_BGD], np.uint8)
-    mask = states[np.asarray(Image.open(str(pair.marks)))]
-    models = np.zeros((2, 1, 65))
-    cv2.grabCut(photo, mask, (0, 0, 0, 0), models[0], models[1], 5, cv2.GC_INIT_WITH_MASK)
-    Image.fromarray(np.isin(mask, (cv2.GC_FGD, cv2.GC_PR_FGD))).save(folder / f"{pair.name}.png")
+    labels = peers.grabcut(photo, np.asarray(Image.open(str(pair.marks))))
+    Image.fromarray(labels == 1).save(folder / f"{pair.name}.png")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import click
 import numpy as np
 from PIL import Image
 
+from segment.files.marks import read_marks
 from segment.files.photos import read_photo
 
 SETS = {
@@ -17,6 +18,7 @@ SETS = {
     "multi": ("multi", "scribbles"),
 }
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+_SAMPLES = Path(__file__).parents[1] / "sample_images"
 _GRAIN = 3
 
 
@@ -61,6 +63,18 @@ def load_set(data: Path, name: str) -> list[Case]:
         )
         for path in sorted((folder / "images").iterdir())
     ]
+
+
+def sample_case(name: str) -> Case:
+    """One of the sample pictures. Its truth is known only under its strokes."""
+    photo = read_photo(_SAMPLES / f"{name}.png")
+    marks = read_marks(_SAMPLES / f"{name}.marks.png", photo).array
+    return Case(name, photo.pixels, marks, marks)
+
+
+def spread(items: list, count: int) -> list:
+    """So many of the items, from all through the list."""
+    return items[:: max(len(items) // count, 1)][:count]
 
 
 def load_sets(data: Path) -> dict[str, list[Case]]:

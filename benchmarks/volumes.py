@@ -13,7 +13,7 @@ from benchmarks.measuring import alone, print_table
 from benchmarks.phantoms import Spacing, nuclei, touching_structures
 from segment.scoring import iou
 
-BETAS = (30, 130, 1000, 4000)
+BETAS = (30, 130, 1000, 4000, 16000)
 PHANTOMS = [
     ((10, 256, 216), (6.4, 1, 1), 3, 0.3),
     ((40, 128, 128), (2.5, 1, 1), 4, 0.5),

@@ -1,0 +1,115 @@
+"""The library and the whole command beside grabCut, from a small photo to 48 megapixels."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import numpy as np
+
+from benchmarks import peers
+from benchmarks.accuracy import ours
+from benchmarks.cases import FOLDER, Case, load_sets, spread
+from benchmarks.measuring import SEGMENT, alone, command, print_table, timed
+from segment.scoring import iou
+
+_SCRIPT = sys.executable, Path(__file__).with_name("grabcut_script.py")
+_LARGE = 12
+
+
+@click.command()
+@click.argument("data", type=FOLDER)
+@click.option("--photos", default=3, show_default=True, help="How many to enlarge.")
+def main(data: Path, photos: int) -> None:
+    cases = next(iter(load_sets(data).values()))
+    ours(cases[0].image, cases[0].marks)  # Imports happen here.
+    few = spread(cases, photos)
+    large = [case.enlarged(_LARGE) for case in few]
+    headings = ["Seconds", "MB", "grabCut's seconds", "MB", "Speed-up"]
+    print_table(
+        ["Command", *headings],
+        [["As they are", *commands(spread(cases, 9))], ["12 megapixels", *commands(large)]],
+    )
+    print_table(
+        ["Library", *headings, "IoU", "grabCut's IoU"], [["12 megapixels", *library(large)]]
+    )
+    print_table(["Megapixels", "Seconds", "Seconds a megapixel", "MB", "Bytes a pixel"], sizes(few))
+    print_table(
+        ["On the whole set", "IoU"],
+        [
+            ["As they are", mean_iou(iter(cases))],
+            ["12 megapixels", mean_iou(case.enlarged(_LARGE) for case in cases)],
+        ],
+    )
+    print_table(
+        ["The other core", "Seconds idle", "Seconds busy", "Slower by"],
+        [["As they are", *beside_busy_core(cases)], ["12 megapixels", *beside_busy_core(large)]],
+    )
+
+
+def commands(cases: list[Case]) -> list[str]:
+    runs = []
+    with TemporaryDirectory() as scratch:
+        for case in cases:
+            photo, marks = case.write(Path(scratch))
+            mine = command(SEGMENT, "run", photo, "-s", marks, "-o", scratch, repeats=2)
+            peer = command(*_SCRIPT, photo, marks, Path(scratch) / "grabcut.png")
+            runs.append((mine.seconds, mine.megabytes, peer.seconds, peer.megabytes))
+    return _comparison(runs)
+
+
+def library(cases: list[Case]) -> list[str]:
+    runs, scores = [], []
+    for case in cases:
+        mine = alone(ours, case.image, case.marks, repeats=2)
+        peer = alone(peers.grabcut, case.image, case.marks)
+        runs.append((mine.seconds, mine.megabytes, peer.seconds, peer.megabytes))
+        scores.append([iou(run.result, case.truth) for run in (mine, peer)])
+    return [*_comparison(runs), *(f"{score:.3f}" for score in np.mean(scores, axis=0))]
+
+
+def _comparison(runs: list[tuple[float, float, float, float]]) -> list[str]:
+    """Mean times and the largest peaks."""
+    (mine, _, peer, _), (_, my_peak, _, peer_peak) = np.mean(runs, axis=0), np.max(runs, axis=0)
+    return [
+        f"{mine:.2f}",
+        f"{my_peak:.0f}",
+        f"{peer:.2f}",
+        f"{peer_peak:.0f}",
+        f"{peer / mine:.1f}×",
+    ]
+
+
+def sizes(cases: list[Case]) -> Iterator[list[object]]:
+    for megapixels in (1, 12, 48):
+        resized = (case.enlarged(megapixels) for case in cases)
+        runs = [alone(ours, case.image, case.marks, repeats=2) for case in resized]
+        seconds, peak = np.mean([run.seconds for run in runs]), max(run.megabytes for run in runs)
+        yield [
+            megapixels,
+            *(f"{seconds:.2f}", f"{seconds / megapixels:.3f}"),
+            *(round(peak), round(peak / megapixels)),
+        ]
+
+
+def mean_iou(cases: Iterator[Case]) -> str:
+    return f"{np.mean([iou(ours(case.image, case.marks), case.truth) for case in cases]):.3f}"
+
+
+def beside_busy_core(cases: list[Case]) -> list[str]:
+    def seconds() -> float:
+        return np.mean([timed(ours, case.image, case.marks, repeats=3).seconds for case in cases])
+
+    idle = seconds()
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as spinner:
+        try:
+            busy = seconds()
+        finally:
+            spinner.kill()
+    return [f"{idle:.3f}", f"{busy:.3f}", f"{busy / idle - 1:.0%}"]
+
+
+if __name__ == "__main__":
+    main()
