@@ -17,12 +17,12 @@ from segment import ConvergenceError, Options, segment_image
 from segment.affinity.contours import contour_graph
 from segment.files.marks import read_marks
 from segment.files.photos import read_photo
+from segment.runtime import one_blas_thread
 from segment.spectral.constraints import constrained_pencil
 from segment.spectral.eigensolver import Eigenpairs, Eigensolver, Regularized
 from segment.spectral.fastge import start_block
 from segment.spectral.multigrid import Multigrid
 from segment.spectral.pencil import Pencil
-from segment.threads import one_blas_thread
 
 # Seconds in Table 1 of Jiang, Xie and Bai (2017), on a 2.1 GHz i7-3612QM.
 PUBLISHED = {

@@ -11,10 +11,10 @@ from segment.errors import InputError
 from segment.journal import Journal
 from segment.options import Options
 from segment.result import Segmentation
+from segment.runtime import one_blas_thread
 from segment.spectral.fastge import FastGE
 from segment.spectral.partition import Partition
 from segment.spectral.random_walk import normalized_cut, split_by_walk
-from segment.threads import one_blas_thread
 from segment.validation import as_marks, number_labels, require_marks_or_segments
 
 _ASYMMETRY = 1e-6

@@ -16,7 +16,7 @@ from segment.methods import CoarseToFine, Outcome, Published
 from segment.options import Options, Progress
 from segment.region import Region
 from segment.result import Segmentation
-from segment.threads import one_blas_thread
+from segment.runtime import one_blas_thread
 from segment.validation import as_level, as_marks, number_labels, require_marks_or_segments
 
 

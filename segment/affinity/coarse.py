@@ -45,10 +45,15 @@ def partition_marked(
             journal.record(canvas.stage, solved.pairs)
             return solved.by_membership()
 
+    def unlink_strays(labels: np.ndarray) -> bool:
+        """Only their links would hold them up."""
+        stray = strays(edges, labels, marks, belief.background)
+        links[labels[stray] - 1, stray] = 0
+        return bool(stray.any())
+
+    unlink_strays(np.where(marks > 0, marks, belief.overall.argmax(axis=0) + 1))
     partition, memberships = solve(None)
-    stray = strays(edges, partition.labels, marks, belief.background)
-    if stray.any():  # Only their links hold them up.
-        links[partition.labels[stray] - 1, stray] = 0
+    if unlink_strays(partition.labels):
         partition, _ = solve(memberships)
     return partition
 

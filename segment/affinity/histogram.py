@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 _OUTLIERS = 0.002
+_ENOUGH = 2_500  # Samples, to estimate the range and the spread.
 _NARROWEST_BIN = 0.004  # One grey level of an 8-bit image.
 
 
@@ -28,15 +29,16 @@ class Histogram:
     ) -> None:
         self._bins = tuple(bins[: len(samples)])
         # Hot pixels must not squeeze all else into one bin, yet rare values need bins of their own.
-        ordered = np.sort(samples, axis=1)
-        skip = int(_OUTLIERS * samples.shape[1])
+        ordered = np.sort(samples[:, :: samples.shape[1] // _ENOUGH + 1], axis=1)
+        skip = int(_OUTLIERS * ordered.shape[1])
         low, high = ordered[:, skip], ordered[:, -1 - skip]
         margin = (high - low) / 2 + 0.1
-        ordered = ordered.clip((low - margin)[:, None], (high + margin)[:, None])
-        spans = ordered[:, -1] - ordered[:, 0]
-        self._widths = np.maximum(spans / self._bins, _NARROWEST_BIN).astype(np.float32)
-        self._origin = (ordered[:, 0] + ordered[:, -1] - self._widths * self._bins) / 2
-        spreads = np.maximum(ordered.std(axis=1) * blur[: len(samples)], noise) / self._widths
+        low = np.maximum(samples.min(axis=1), low - margin)
+        high = np.minimum(samples.max(axis=1), high + margin)
+        self._widths = np.maximum((high - low) / self._bins, _NARROWEST_BIN).astype(np.float32)
+        self._origin = (low + high - self._widths * self._bins) / 2
+        deviations = ordered.clip(low[:, None], high[:, None]).std(axis=1)
+        spreads = np.maximum(deviations * blur[: len(samples)], noise) / self._widths
         self._kernels = [_gaussian(*pair) for pair in zip(self._bins, spreads, strict=True)]
 
     def index(self, features: np.ndarray) -> np.ndarray:
