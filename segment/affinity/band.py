@@ -14,12 +14,12 @@ from segment.affinity.seeds import DISPUTED
 from segment.journal import Journal
 from segment.spectral.fastge import FastGE
 
-SHARPNESS = 1.6
-LIKENESS_BARRIER = 1.0
-COLOR_LINK = 0.015
-COLOR_POWER = 3.0
-PARENT_LINK = 0.003
-SLACK = 30
+_SHARPNESS = 2.2
+_LIKENESS_BARRIER = 1.0
+_COLOR_LINK = 0.04
+_COLOR_POWER = 3.0
+_PARENT_LINK = 0.003
+_SLACK = 30
 # The lowest and the highest label of each bit mask.
 _PAIRS = np.array(
     [((mask & -mask).bit_length(), mask.bit_length()) for mask in range(1 << MOST_CLASSES)],
@@ -84,13 +84,13 @@ def _solve_band(
 
     pulls = (rim_choices == labels.take(rim)) * weights[~inner]
     links = np.array([np.bincount(first[~inner], row, size + count) for row in pulls], np.float64)
-    links[:, :size] += COLOR_LINK * np.maximum(chances[:, :size], 1e-3) ** COLOR_POWER
-    links[:, :size] += np.float32(PARENT_LINK) * (choices == labels.take(band))
+    links[:, :size] += _COLOR_LINK * np.maximum(chances[:, :size], 1e-3) ** _COLOR_POWER
+    links[:, :size] += np.float32(_PARENT_LINK) * (choices == labels.take(band))
     anchors = np.zeros(size + count, np.uint8)
     anchors[size:] = np.arange(1, count + 1)
     graph = Edges(first[inner], second[inner], size + count).graph(weights[inner])
     with journal.stage("solve"):
-        solved = FastGE(graph, anchors, journal.settings(SLACK), links)
+        solved = FastGE(graph, anchors, journal.settings(_SLACK), links)
         journal.record("band", solved.pairs)
         chosen = solved.by_membership()[0].labels[:size]
     return choices[chosen - 1, np.arange(size)]
@@ -108,7 +108,7 @@ def _weights(
 
     contrast = relative((across(contrast_space(colors)) ** 2).sum(axis=0))
     change = np.abs(across(chances)).sum(axis=0) / 2
-    return edge_weights(SHARPNESS * contrast + LIKENESS_BARRIER * change, conductance)
+    return edge_weights(_SHARPNESS * contrast + _LIKENESS_BARRIER * change, conductance)
 
 
 def _edges_and_rim(band: np.ndarray, kinds: np.ndarray, level: Level) -> tuple[np.ndarray, ...]:

@@ -11,11 +11,11 @@ from segment.affinity.grid import Edges
 from segment.affinity.histogram import softmax
 from segment.affinity.recipe import Recipe
 
-REFITS = 2
-TEXTURE_COST = 0.3
-FLAT_COST = 0.02
-NEAR = 0.002
-SMALL = 0.02
+_REFITS = 2
+_TEXTURE_COST = 0.3
+_FLAT_COST = 0.012
+_NEAR = 0.002
+_SMALL = 0.02
 _BLOCKED = 3.0
 
 
@@ -39,7 +39,7 @@ def weigh_evidence(
     """Fit appearance to the marks, then refit it to the cells that it wins."""
     distances = geodesic_distances(canvas, contrast, marks)
     background = find_background(canvas, marks, distances)
-    nearness = (-recipe.nearness * np.log(distances + NEAR)).astype(np.float32)
+    nearness = (-recipe.nearness * np.log(distances + _NEAR)).astype(np.float32)
     if not (appearance and contrast.any()):  # The priors would have no evidence to hold them back.
         return Belief(np.zeros_like(nearness), softmax(nearness), background)
     bias = np.interp(background.surrounds, (0, 1), recipe.bias) * background.share
@@ -56,21 +56,23 @@ def weigh_evidence(
 
     looks = likeness(known)
     overall = softmax(looks + prior)
-    for _ in range(REFITS):
+    for _ in range(_REFITS):
         guess = np.argmax([canvas.blur(chances) for chances in overall], axis=0) + 1
         guess = np.where(marks > 0, marks, guess)
         won = (guess == names) & ~strays(canvas.edges, guess, marks, background)
         looks = likeness(known + recipe.refit * _shares(won))
         areas = won.mean(axis=1, keepdims=True, dtype=np.float32)
         # The more segments there are, the more of them are small for good reason.
-        overall = softmax(looks + prior + recipe.area * 2 / len(areas) * np.log(areas + SMALL))
+        overall = softmax(looks + prior + recipe.area * 2 / len(areas) * np.log(areas + _SMALL))
     return Belief(softmax(looks), overall, background)
 
 
 def geodesic_distances(canvas: Canvas, contrast: np.ndarray, marks: np.ndarray) -> np.ndarray:
     """From each label's marks, (k, n), along paths that avoid contrast and others' marks."""
     texture = relative(canvas.edges.differences(canvas.texture[0]) ** 2)
-    costs = contrast + TEXTURE_COST * (texture - contrast) + FLAT_COST / np.sqrt(canvas.conductance)
+    costs = (
+        contrast + _TEXTURE_COST * (texture - contrast) + _FLAT_COST / np.sqrt(canvas.conductance)
+    )
     graph = canvas.edges.graph(costs / canvas.cells_across)
     graph.data += _BLOCKED * (marks > 0).take(graph.indices)
     sources = [np.flatnonzero(marks == label) for label in range(1, int(marks.max()) + 1)]

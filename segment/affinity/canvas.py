@@ -10,10 +10,10 @@ from segment.affinity.channels import Channels, contrast_space
 from segment.affinity.grid import axis_offsets, lattice, neighbours, opening, pool, smooth
 from segment.affinity.pyramid import Level
 
-TEXTURE_CONTRAST = 0.35
-WEAKEST_EDGE = 4e-4
+_TEXTURE_CONTRAST = 0.15
+_WEAKEST_EDGE = 4e-4
 _SMOOTH = 0.15  # Of the mean roughness: below this, all surfaces count as equally smooth.
-_WIDE_BLUR = 8
+_WIDE_BLUR, _SURROUNDINGS_BLUR = 8, 32
 _LONE_LINE = 8  # Times the roughness beside it, past which a line is an outline.
 
 
@@ -60,9 +60,19 @@ class Canvas:
         shape = self.level.shape
         return (np.stack(np.unravel_index(self.cells, shape)) * 2 + 1) / np.c_[list(shape)] - 1
 
+    @cached_property
+    def surroundings(self) -> np.ndarray:
+        """The mean brightness round each cell."""
+        total = self.blur(self.colors[0], _SURROUNDINGS_BLUR)
+        if self.level.inside is None:
+            return total
+        return total / self.blur(np.ones_like(total), _SURROUNDINGS_BLUR)
+
     def contrast(self, colors: np.ndarray) -> np.ndarray:
         """The squared difference across each edge, with mean 1."""
-        space = np.vstack([contrast_space(colors), np.float32(TEXTURE_CONTRAST) * self.texture[:1]])
+        space = np.vstack(
+            [contrast_space(colors), np.float32(_TEXTURE_CONTRAST) * self.texture[:1]]
+        )
         return relative((self.edges.differences(space) ** 2).sum(axis=0))
 
     def as_grid(self, values: np.ndarray) -> np.ndarray:
@@ -82,12 +92,14 @@ class Canvas:
         finer = self.levels[max(len(self.levels) - 2, 0)]
         brightness = self.channels.brightness(finer.values)
         slopes = []
-        for here, there in neighbours(brightness.ndim):
+        for axis, (here, there) in enumerate(neighbours(brightness.ndim)):
             slope = np.zeros_like(brightness)
             np.subtract(brightness[there], brightness[here], out=slope[here])
             if finer.inside is not None:
                 slope[here] *= finer.inside[here] & finer.inside[there]
-            slopes.append(pool(np.abs(slope, out=slope), self.level.steps))
+            # Between thick slices, a difference is a change of shape rather than roughness.
+            weight = np.float32(finer.conductance[axis])
+            slopes.append(pool(np.abs(slope, out=slope), self.level.steps) * weight)
         # An outline between smooth surfaces is rough too, but only along a line.
         total = np.sum(slopes, axis=0)
         kept = np.minimum(1, _LONE_LINE * opening(total) / (total + np.float32(1e-9)))
@@ -104,4 +116,4 @@ def relative(contrast: np.ndarray) -> np.ndarray:
 
 
 def edge_weights(barriers: np.ndarray, conductance: np.ndarray) -> np.ndarray:
-    return (np.exp(-np.minimum(barriers, 30)) + np.float32(WEAKEST_EDGE)) * conductance
+    return (np.exp(-np.minimum(barriers, 30)) + np.float32(_WEAKEST_EDGE)) * conductance

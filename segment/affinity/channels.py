@@ -8,7 +8,7 @@ _SAMPLES = 4_000
 _OUTLIERS = 0.001
 _OPPONENT = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0.5, 0.5, -1]])
 _DARK = 0.15  # Below this brightness, ratios are mostly noise.
-COLOR_CONTRAST = 2.6
+_COLOR_CONTRAST = 2.6
 
 
 class Channels:
@@ -55,7 +55,7 @@ def without_shading(colors: np.ndarray) -> np.ndarray:
 
 def contrast_space(colors: np.ndarray) -> np.ndarray:
     """Coordinates in which equal distances are about equally good signs of a boundary."""
-    space = without_shading(colors) * np.float32(COLOR_CONTRAST)
+    space = without_shading(colors) * np.float32(_COLOR_CONTRAST)
     space[0] = np.arcsinh(colors[0] / _DARK)
     return space
 

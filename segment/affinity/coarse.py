@@ -15,8 +15,9 @@ from segment.spectral.partition import Partition
 from segment.spectral.random_walk import normalized_cut, split_by_walk
 
 _LINK_POWER = 10
+_FEATURE_CONTRAST = 0.2  # Its share; patches are too coarse to place a boundary.
 _FAINT = 1e-12  # Keeps cells that no path reaches part of the problem.
-WALK_SHARPNESS = 2.6
+_WALK_SHARPNESS = 2.6
 
 
 def partition_marked(
@@ -28,7 +29,8 @@ def partition_marked(
     recipe = COLOR if features is None else LEARNED
     cues = color_cues(canvas, seeds.colors, recipe)
     if features is not None:
-        contrast, cues = (contrast + features.contrast) / 2, [*cues, features.cue]
+        contrast += _FEATURE_CONTRAST * (features.contrast - contrast)
+        cues.append(features.cue)
     belief = weigh_evidence(canvas, marks, contrast, cues, recipe, appearance)
 
     change = np.abs(edges.differences(belief.by_looks)).sum(axis=0) / 2
@@ -65,7 +67,7 @@ def partition_unmarked(
     contrast = canvas.contrast(canvas.colors)
     if features is not None:
         contrast = (contrast + features.contrast) / 2
-    barriers = WALK_SHARPNESS * contrast
+    barriers = _WALK_SHARPNESS * contrast
     graph = canvas.edges.graph(edge_weights(barriers, canvas.conductance))
     with journal.stage("solve"):
         partition = split_by_walk(graph, count, journal.settings())

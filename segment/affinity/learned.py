@@ -1,16 +1,16 @@
 """Appearance from pretrained patch features."""
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import ndimage, sparse
 
 from segment.affinity.canvas import Canvas, Features, relative
 from segment.affinity.dino import patch_features
 from segment.affinity.grid import interpolate
 
-RIDGE_WEIGHT, RIDGE = 6.8, 0.025
-DENSITY_WEIGHT, DENSITY_SHARPNESS = 0.68, 4.3
-DIFFUSION_WEIGHT, _NEIGHBOURS, _LEAK = 0.64, 10, 0.03
-UNSEEN = 0.03
+_RIDGE_WEIGHT, _RIDGE = 11.0, 0.012
+_DENSITY_WEIGHT, _DENSITY_SHARPNESS = 0.45, 6.0
+_UNSEEN = 0.03
+_SHARPENING = 0.7
 _COMPONENTS = 96
 _ENOUGH_PIXELS = 150_000
 
@@ -27,7 +27,7 @@ def learned_features(canvas: Canvas, folder: str | None) -> Features:
 
 
 class PatchCue:
-    """Three views of the patches: a linear classifier, a density, and diffusion between twins."""
+    """Two views of the patches: a linear classifier, and a density."""
 
     def __init__(self, patches: np.ndarray, canvas: Canvas) -> None:
         rows, columns = map(_resampling, canvas.level.shape, patches.shape[:2])
@@ -37,34 +37,21 @@ class PatchCue:
         features = features - features.mean(axis=0)
         features /= np.linalg.norm(features, axis=1, keepdims=True) + 1e-12
         self.components = features @ np.linalg.eigh(features.T @ features)[1][:, -_COMPONENTS:]
-        similarity = features @ features.T
-        kernel = np.exp(DENSITY_SHARPNESS * (similarity - 1))
+        kernel = np.exp(_DENSITY_SHARPNESS * (features @ features.T - 1))
         self._kernel = kernel / kernel.mean(axis=0)
-        self._diffusion = _diffusion(similarity)
+        self._grid = patches.shape[:2]
 
     def scores(self, weights: np.ndarray, unseen: np.ndarray) -> np.ndarray:
         on_patches = weights @ self.spread
         on_patches /= on_patches.sum(axis=1, keepdims=True)
         design = np.hstack([self.components, np.ones((len(self.components), 1), np.float32)])
-        normal = (design.T * on_patches.sum(axis=0)) @ design + RIDGE * np.eye(design.shape[1])
-        scores = (
-            RIDGE_WEIGHT * (design @ np.linalg.solve(normal, (on_patches @ design).T)).T
-            + DENSITY_WEIGHT * np.log(on_patches @ self._kernel + UNSEEN * unseen)
-            + DIFFUSION_WEIGHT * np.log(np.maximum(on_patches @ self._diffusion, 0) + UNSEEN)
-        )
-        return (self.spread @ scores.T.astype(np.float32)).T
-
-
-def _diffusion(similarity: np.ndarray) -> np.ndarray:
-    """How much of each patch reaches each other one, on the graph of nearest neighbours."""
-    nearest = np.argpartition(-similarity, _NEIGHBOURS, axis=1)[:, : _NEIGHBOURS + 1]
-    weights = np.zeros_like(similarity)
-    closeness = np.exp(5 * (np.take_along_axis(similarity, nearest, axis=1) - 1))
-    np.put_along_axis(weights, nearest, closeness, axis=1)
-    np.fill_diagonal(weights, 0)
-    weights += weights.T
-    reach = linalg.inv(np.diag((1 + _LEAK) * weights.sum(axis=1)) - weights)
-    return reach / reach.mean(axis=0)
+        normal = (design.T * on_patches.sum(axis=0)) @ design + _RIDGE * np.eye(design.shape[1])
+        fitted = (design @ np.linalg.solve(normal, (on_patches @ design).T)).T
+        density = np.log(on_patches @ self._kernel + _UNSEEN * unseen)
+        scores = (_RIDGE_WEIGHT * fitted + _DENSITY_WEIGHT * density).reshape(-1, *self._grid)
+        # Attention smears each patch's features over its neighbours.
+        scores += _SHARPENING * (scores - ndimage.gaussian_filter(scores, (0, 1, 1)))
+        return (self.spread @ scores.reshape(len(scores), -1).T.astype(np.float32)).T
 
 
 def _resampling(cells: int, patches: int) -> sparse.csr_array:

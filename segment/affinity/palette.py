@@ -9,13 +9,12 @@ from segment.affinity.histogram import Histogram
 from segment.affinity.pyramid import Level
 
 _SAMPLES = 12_000
-BINS, BLUR = (24, 20, 14), np.array([0.15, 0.12, 0.12])
-NOISE_BLUR = 0.5
-UNSEEN = 0.02
-MARK_WEIGHT = 0.3
-EDGE_WEIGHT = 0.1
-FOREIGN_ODDS = 20.0
-WEIGHT = 1.0
+_BINS, _BLUR = (24, 20, 14), np.array([0.15, 0.12, 0.12])
+_NOISE_BLUR = 0.5
+_UNSEEN = 0.02
+_MARK_WEIGHT = 0.3
+_EDGE_WEIGHT = 0.1
+_FOREIGN_ODDS = 20.0
 
 
 class Palette:
@@ -37,12 +36,12 @@ class Palette:
     ) -> None:
         self.channels = channels
         self.count = len(weights)
-        self._histogram = Histogram(samples, BINS, BLUR, noise)
+        self._histogram = Histogram(samples, _BINS, _BLUR, noise)
         densities = self._histogram.densities(self._histogram.index(samples), weights)
-        self._scores = np.float32(strength * WEIGHT) * np.log(densities + np.float32(UNSEEN))
+        self._scores = np.float32(strength) * np.log(densities + np.float32(_UNSEEN))
         self._far_likelier = np.zeros(densities.shape, np.uint16)
         for bit, scores in enumerate(self._scores):
-            self._far_likelier += (scores - self._scores > np.log(FOREIGN_ODDS)) * np.uint16(
+            self._far_likelier += (scores - self._scores > np.log(_FOREIGN_ODDS)) * np.uint16(
                 1 << bit
             )
 
@@ -78,13 +77,13 @@ def fit_palette(
     names = np.arange(1, count + 1, dtype=np.uint8)[:, None]
     # Cells on a boundary hold pixels of both sides.
     spread = (labels.take(parents) == names) * np.where(
-        boundaries(labels).take(parents), EDGE_WEIGHT, 1
+        boundaries(labels).take(parents), _EDGE_WEIGHT, 1
     )
     painted = marked[1] == names
     weights = np.hstack(
         [
             spread / (spread.sum(axis=1, keepdims=True) + 10),
-            MARK_WEIGHT * painted / np.maximum(painted.sum(axis=1, keepdims=True), 1),
+            _MARK_WEIGHT * painted / np.maximum(painted.sum(axis=1, keepdims=True), 1),
         ]
     )
 
@@ -92,5 +91,5 @@ def fit_palette(
         return without_shading(channels.colors(finer.at(flat)))
 
     few = cells[:: len(cells) // 1000 + 1]
-    noise = NOISE_BLUR * typical_step(features(few) - features(few - 1))
+    noise = _NOISE_BLUR * typical_step(features(few) - features(few - 1))
     return Palette(channels, features(np.concatenate([cells, marked[0]])), weights, noise, strength)

@@ -23,30 +23,34 @@ class Recipe:
     """
 
     color: float = 0.38
-    shadeless: float = 0.59
-    texture: float = 0.52
+    shadeless: float = 0.4
+    texture: float = 0.55
     surface: float = 0.37
-    color_blur: float = 0.1
+    color_blur: float = 0.08
     nearness: float = 2.4
-    area: float = 1.5
-    border: float = 0.8
+    area: float = 1.35
+    border: float = 0.65
     bias: tuple[float, float] = (3.0, -1.7)
     unseen_in_background: float = 0.01
     refit: float = 0.5
-    sharpness: float = 5.0
-    likeness_barrier: float = 5.5
-    links: float = 15.0
+    sharpness: float = 5.5
+    likeness_barrier: float = 4.5
+    links: float = 13.0
 
 
 COLOR = Recipe()
 LEARNED = Recipe(
-    texture=0.2,
+    color=0.48,
+    shadeless=0.34,
+    texture=0.3,
     surface=0.0,
-    color_blur=0.35,
-    nearness=0.5,
-    area=3.5,
-    border=0.11,
-    refit=0.2,
-    likeness_barrier=0.0,
-    links=23.0,
+    color_blur=0.4,
+    nearness=0.8,
+    area=3.8,
+    border=0.06,
+    bias=(1.6, 1.0),
+    refit=0.17,
+    sharpness=5.0,
+    likeness_barrier=0.9,
+    links=20.0,
 )
