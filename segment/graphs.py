@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
 
 from segment.errors import InputError
 from segment.journal import Journal
 from segment.options import Options
 from segment.result import Segmentation
 from segment.runtime import one_blas_thread
+from segment.spectral.embedding import in_order_of_appearance
 from segment.spectral.fastge import FastGE
 from segment.spectral.partition import Partition
 from segment.spectral.random_walk import normalized_cut, split_by_walk
@@ -46,14 +47,16 @@ def cluster_graph(
     graph = _as_graph(weights)
     size = graph.shape[0]
     with one_blas_thread(), journal.stage("solve"):
-        if marks is None:
-            reached, names = np.ones(size, bool), np.arange((segments or 0) + 1)
-            partition = split_by_walk(graph, segments or 0, journal.settings())
-        else:
+        # Numbered so that neighbours lie together in memory, large graphs solve much faster.
+        reached = reverse_cuthill_mckee(graph, symmetric_mode=True)
+        if marks is not None:
             numbered, names = number_labels(as_marks(marks, (size,)))
             pieces = connected_components(graph, directed=False)[1]
-            reached = np.isin(pieces, pieces[numbered > 0])
-            part = graph if reached.all() else graph[reached][:, reached]
+            reached = reached[np.isin(pieces[reached], pieces[numbered > 0])]
+        part = graph[reached][:, reached]
+        if marks is None:
+            partition = split_by_walk(part, segments or 0, journal.settings())
+        else:
             solved = FastGE(part, numbered[reached], journal.settings(), order=size)
             partition = _better_cut(part, solved)
     journal.record("full", partition.pairs)
@@ -63,12 +66,12 @@ def cluster_graph(
         whole[reached] = values
         return whole
 
-    lost = np.count_nonzero(~reached)
+    labels, lost = spread(partition.labels), size - len(reached)
     return journal.result(
-        names[spread(partition.labels)],
+        in_order_of_appearance(labels) + 1 if marks is None else names[labels],
         partition,
         spread,
-        normalized_cut(graph, partition.labels) if marks is None else None,
+        normalized_cut(graph, labels) if marks is None else None,
         [f"{lost:,} vertices have no path to a mark, and got label 0."] if lost else [],
     )
 

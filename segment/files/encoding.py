@@ -2,37 +2,42 @@
 
 import io
 import json
+import struct
 import zlib
+from collections.abc import Iterator
 from typing import Any
 
 import imagecodecs
 import numpy as np
 from PIL import Image, PngImagePlugin
 
-_PNG_HEADER_SIZE = 33
-"""The signature and the IHDR chunk, which come before all else."""
+_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_PNG_COLOR_TYPES = {"RGB": 2, "RGBA": 6}
+_UP_FILTER = 2
 
 
 def png(picture: Image.Image) -> bytes:
-    """Run-length matching alone packs a photo as tightly as the default, and far faster."""
-    if picture.mode not in ("RGB", "RGBA"):
-        file = io.BytesIO()
-        picture.save(file, "PNG", compress_level=1, compress_type=zlib.Z_RLE)
-        return file.getvalue()
-    # Pillow tries every filter on every row, which more than doubles the time to save 2%.
-    content = imagecodecs.png_encode(
-        np.asarray(picture), level=1, strategy=zlib.Z_RLE, filter=imagecodecs.PNG.FILTER.UP
-    )
-    profile = picture.info.get("icc_profile")
-    return _with_profile(bytes(content), profile) if profile else bytes(content)
-
-
-def _with_profile(content: bytes, profile: bytes) -> bytes:
     file = io.BytesIO()
-    file.write(content[:_PNG_HEADER_SIZE])
-    PngImagePlugin.putchunk(file, b"iCCP", b"ICC Profile\0\0", zlib.compress(profile))
-    file.write(memoryview(content)[_PNG_HEADER_SIZE:])
+    if picture.mode in _PNG_COLOR_TYPES:
+        file.write(_PNG_SIGNATURE)
+        for name, content in _photo_chunks(picture):
+            PngImagePlugin.putchunk(file, name, content)
+    else:  # Run-length matching alone packs these as tightly as the default, and far faster.
+        picture.save(file, "PNG", compress_level=1, compress_type=zlib.Z_RLE)
     return file.getvalue()
+
+
+def _photo_chunks(picture: Image.Image) -> Iterator[tuple[bytes, bytes]]:
+    """One filter and libdeflate take well under half of Pillow's best time."""
+    yield b"IHDR", struct.pack(">2I5B", *picture.size, 8, _PNG_COLOR_TYPES[picture.mode], 0, 0, 0)
+    if profile := picture.info.get("icc_profile"):
+        yield b"iCCP", b"ICC Profile\0\0" + zlib.compress(profile)
+    rows = np.asarray(picture).reshape(picture.height, -1)
+    filtered = np.empty((len(rows), rows.shape[1] + 1), np.uint8)
+    filtered[:, 0], filtered[0, 1:] = _UP_FILTER, rows[0]
+    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
+    yield b"IDAT", bytes(imagecodecs.deflate_encode(filtered.data, level=1))
+    yield b"IEND", b""
 
 
 def jpeg(picture: Image.Image) -> bytes:
