@@ -114,8 +114,7 @@ class Published:
 
     def with_marks(self, marks: np.ndarray, journal: Journal) -> Outcome:
         with journal.stage("solve"):
-            solved = FastGE(self._graph, marks[self._inside], journal.settings())
-            partition = solved.with_last_vector(solved.as_published())
+            partition = FastGE(self._graph, marks[self._inside], journal.settings()).as_published()
         journal.record("full", partition.pairs)
         return Outcome(self._as_grid(partition.labels), partition, self._as_picture)
 

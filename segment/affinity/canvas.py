@@ -10,7 +10,6 @@ from segment.affinity.channels import Channels, contrast_space
 from segment.affinity.grid import axis_offsets, lattice, neighbours, opening, pool, smooth
 from segment.affinity.pyramid import Level
 
-_TEXTURE_CONTRAST = 0.15
 _WEAKEST_EDGE = 4e-4
 _SMOOTH = 0.15  # Of the mean roughness: below this, all surfaces count as equally smooth.
 _WIDE_BLUR, _SURROUNDINGS_BLUR = 8, 32
@@ -68,11 +67,9 @@ class Canvas:
             return total
         return total / self.blur(np.ones_like(total), _SURROUNDINGS_BLUR)
 
-    def contrast(self, colors: np.ndarray) -> np.ndarray:
-        """The squared difference across each edge, with mean 1."""
-        space = np.vstack(
-            [contrast_space(colors), np.float32(_TEXTURE_CONTRAST) * self.texture[:1]]
-        )
+    def contrast(self, colors: np.ndarray, texture: float) -> np.ndarray:
+        """The squared difference across each edge, with mean 1. `texture` weighs roughness."""
+        space = np.vstack([contrast_space(colors), np.float32(texture) * self.texture[:1]])
         return relative((self.edges.differences(space) ** 2).sum(axis=0))
 
     def as_grid(self, values: np.ndarray) -> np.ndarray:

@@ -17,7 +17,8 @@ from segment.spectral.random_walk import normalized_cut, split_by_walk
 _LINK_POWER = 10
 _FEATURE_CONTRAST = 0.2  # Its share; patches are too coarse to place a boundary.
 _FAINT = 1e-12  # Keeps cells that no path reaches part of the problem.
-_WALK_SHARPNESS = 2.6
+_TEXTURE_CONTRAST = 0.15
+_WALK_SHARPNESS, _WALK_TEXTURE_CONTRAST = 5.0, 1.5
 
 
 def partition_marked(
@@ -25,11 +26,10 @@ def partition_marked(
 ) -> Partition:
     """Link each cell to its likeliest segment, weaken the edges where that changes, and solve."""
     edges, marks = canvas.edges, seeds.marks
-    contrast = canvas.contrast(seeds.colors)
+    contrast = _with_features(canvas.contrast(seeds.colors, _TEXTURE_CONTRAST), features)
     recipe = COLOR if features is None else LEARNED
     cues = color_cues(canvas, seeds.colors, recipe)
     if features is not None:
-        contrast += _FEATURE_CONTRAST * (features.contrast - contrast)
         cues.append(features.cue)
     belief = weigh_evidence(canvas, marks, contrast, cues, recipe, appearance)
 
@@ -64,9 +64,7 @@ def partition_unmarked(
     canvas: Canvas, count: int, features: Features | None, journal: Journal
 ) -> tuple[Partition, float]:
     """Split by the random walk. Also returns the normalized cut."""
-    contrast = canvas.contrast(canvas.colors)
-    if features is not None:
-        contrast = (contrast + features.contrast) / 2
+    contrast = _with_features(canvas.contrast(canvas.colors, _WALK_TEXTURE_CONTRAST), features)
     barriers = _WALK_SHARPNESS * contrast
     graph = canvas.edges.graph(edge_weights(barriers, canvas.conductance))
     with journal.stage("solve"):
@@ -74,3 +72,7 @@ def partition_unmarked(
     journal.record(canvas.stage, partition.pairs)
     labels = partition.labels.astype(np.uint8)
     return replace(partition, labels=labels), normalized_cut(graph, labels)
+
+
+def _with_features(contrast: np.ndarray, features: Features | None) -> np.ndarray:
+    return contrast + _FEATURE_CONTRAST * (features.contrast - contrast) if features else contrast

@@ -98,24 +98,11 @@ class Eigensolver:
             )
         return Eigenpairs(values, vectors, residuals, self._iterations, float(problem.mu))
 
-    def next_vector(self, found: Eigenpairs, start: np.ndarray, steps: int) -> np.ndarray:
-        """Approach the eigenvector after those `found`, without waiting for it to converge."""
-        problem = Regularized(self._pencil, found.mu)
-        return self._iterate(problem, start - _means(start), 1e-12, steps, found.vectors)
-
-    def _iterate(
-        self,
-        problem: Regularized,
-        start: np.ndarray,
-        limit: float,
-        steps: int = _ITERATIONS_PER_RUN,
-        found: np.ndarray | None = None,
-    ) -> np.ndarray:
+    def _iterate(self, problem: Regularized, start: np.ndarray, limit: float) -> np.ndarray:
         root, shrink = self._root, 1 / self._root
         if self._pencil.size < 5 * start.shape[1] + 20:  # Too small for LOBPCG.
-            identity, skip = np.eye(self._pencil.size), 0 if found is None else found.shape[1]
-            vectors = eigh(problem.k(identity), problem.m(identity))[1]
-            return vectors[:, skip : skip + start.shape[1]]
+            identity = np.eye(self._pencil.size)
+            return eigh(problem.k(identity), problem.m(identity))[1][:, : start.shape[1]]
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # The caller judges the residuals itself.
             _, scaled = lobpcg(
@@ -123,9 +110,8 @@ class Eigensolver:
                 root * start,
                 B=lambda block: shrink * problem.m(shrink * block),
                 M=lambda block: root * self._search_directions(root * block),
-                Y=None if found is None else root * found,
                 tol=limit,
-                maxiter=steps,
+                maxiter=_ITERATIONS_PER_RUN,
                 largest=False,
             )
         return shrink * scaled

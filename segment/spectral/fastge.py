@@ -12,8 +12,6 @@ from segment.spectral.multigrid import Multigrid
 from segment.spectral.partition import Partition, Settings
 from segment.spectral.pencil import Pencil
 
-_STEPS_FOR_LAST_VECTOR = 8
-
 
 class FastGE:
     """Solves for the k − 1 vectors that tell k marked sets apart.
@@ -39,8 +37,8 @@ class FastGE:
         self._marks = marks
         pencil = constrained_pencil(weights, marks, soft_links, order)
         cycle = Multigrid(pencil.sparse_part)
-        self._solver = Eigensolver(pencil, cycle, settings.tick)
-        pairs = self._solver.smallest(start_block(pencil, cycle, guess), settings.tol, settings.mu)
+        solver = Eigensolver(pencil, cycle, settings.tick)
+        pairs = solver.smallest(start_block(pencil, cycle, guess), settings.tol, settings.mu)
 
         assert pencil.must_link is not None
         links = pencil.must_link
@@ -65,21 +63,6 @@ class FastGE:
             centres = [rows[self._marks == label + 1].mean(axis=0) for label in range(count)]
             labels = kmeans(rows, np.array(centres))[0]
         return self._partition(labels, rows[:, 0])
-
-    def with_last_vector(self, partition: Partition) -> Partition:
-        """Renormalize over k vectors, as the paper's panel (d) does.
-
-        The k-th only shades the picture, and under strokes it lies in a large cluster of
-        eigenvalues, so it gets a few iterations and is not reported as an eigenpair.
-        """
-        if np.count_nonzero(self._marks) == len(self._centres):  # There is no k-th.
-            return partition
-        start = np.random.default_rng(0).standard_normal(len(self._marks)) * (self._marks > 0)
-        last = self._solver.next_vector(self.pairs, start[:, None], _STEPS_FOR_LAST_VECTOR)
-        rows = renormalize(np.hstack([self.pairs.vectors, last]))
-        marked = self._marks > 0  # There the k-th is noise, which would speckle the strokes.
-        rows[marked, 0] = partition.renormalized[marked]
-        return replace(partition, renormalized=rows[:, 0])
 
     def _partition(self, nearest: np.ndarray, renormalized: np.ndarray) -> Partition:
         labels = np.where(self._marks > 0, self._marks, nearest + 1).astype(self._marks.dtype)

@@ -56,9 +56,6 @@ class DirectSolver:
                 return Eigenpairs(values, block, np.zeros(count), 0, mu)
         raise AssertionError("The reference did not converge.")
 
-    def next_vector(self, found, start, steps):
-        return start  # It shades a picture and has no part in the labels.
-
     def _ritz(self, block):
         block = block - block.mean(axis=0)
         sides = self.pencil.together(block), self.pencil.apart @ block
