@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Protocol
 
 import numpy as np
+from scipy import sparse
 
 from segment.affinity.channels import Channels, contrast_space
 from segment.affinity.grid import axis_offsets, lattice, neighbours, opening, pool, smooth
@@ -30,10 +31,17 @@ class Cue(Protocol):
 
 @dataclass(frozen=True)
 class Features:
-    """Appearance from another source than colour: a cue, and its contrast on each edge."""
+    """Appearance from another source than colour.
+
+    Attributes:
+        cue: For a segmentation with marks.
+        contrast: On each edge.
+        twins: For one without marks: a symmetric graph that joins cells which look alike.
+    """
 
     cue: Cue
     contrast: np.ndarray
+    twins: sparse.csr_array
 
 
 class Canvas:

@@ -15,6 +15,7 @@ from segment.spectral.partition import Partition
 from segment.spectral.random_walk import normalized_cut, split_by_walk
 
 _LINK_POWER = 10
+_TWIN_WEIGHT = 0.02
 _FEATURE_CONTRAST = 0.2  # Its share; patches are too coarse to place a boundary.
 _FAINT = 1e-12  # Keeps cells that no path reaches part of the problem.
 _TEXTURE_CONTRAST = 0.15
@@ -67,6 +68,8 @@ def partition_unmarked(
     contrast = _with_features(canvas.contrast(canvas.colors, _WALK_TEXTURE_CONTRAST), features)
     barriers = _WALK_SHARPNESS * contrast
     graph = canvas.edges.graph(edge_weights(barriers, canvas.conductance))
+    if features is not None:
+        graph = graph + _TWIN_WEIGHT * features.twins
     with journal.stage("solve"):
         partition = split_by_walk(graph, count, journal.settings())
     journal.record(canvas.stage, partition.pairs)

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import ndimage, sparse
 
 from segment.affinity.canvas import Canvas, Features, relative
+from segment.affinity.channels import contrast_space
 from segment.affinity.dino import patch_features
 from segment.affinity.grid import interpolate
 
@@ -12,6 +13,7 @@ _DENSITY_WEIGHT, _DENSITY_SHARPNESS = 0.45, 6.0
 _UNSEEN = 0.03
 _SHARPENING = 0.7
 _COMPONENTS = 96
+_TWINS, _TWIN_SHARPNESS = 10, 4.0
 _ENOUGH_PIXELS = 150_000
 
 
@@ -23,7 +25,7 @@ def learned_features(canvas: Canvas, folder: str | None) -> Features:
     contrast = np.zeros(across.shape[0], np.float32)
     for columns in np.array_split(cue.components, 8, axis=1):  # In parts, to bound the memory.
         contrast += ((across @ columns) ** 2).sum(axis=1)
-    return Features(cue, relative(contrast))
+    return Features(cue, relative(contrast), cue.twins(contrast_space(canvas.colors)))
 
 
 class PatchCue:
@@ -40,6 +42,20 @@ class PatchCue:
         kernel = np.exp(_DENSITY_SHARPNESS * (features @ features.T - 1))
         self._kernel = kernel / kernel.mean(axis=0)
         self._grid = patches.shape[:2]
+
+    def twins(self, colors: np.ndarray) -> sparse.csr_array:
+        """Joins the cell in the middle of each patch to those of the patches most like it."""
+        likeness = self.components @ self.components.T
+        count = min(_TWINS, len(likeness) - 1)
+        nearest = np.argpartition(-likeness, count, axis=1)[:, : count + 1]
+        middles = self.spread.argmax(axis=0)
+        present = self.spread.sum(axis=0) > 0  # Patches outside the region have no cell.
+        ends = middles.repeat(count + 1), middles[nearest].ravel()
+        # A patch on a boundary is like both sides, so the two cells must also agree in colour.
+        unlike = relative(((colors[:, ends[0]] - colors[:, ends[1]]) ** 2).sum(axis=0))
+        weights = (present[:, None] & present[nearest]).ravel() * np.exp(-_TWIN_SHARPNESS * unlike)
+        graph = sparse.csr_array((weights, ends), shape=(self.spread.shape[0],) * 2)
+        return graph + graph.T
 
     def scores(self, weights: np.ndarray, unseen: np.ndarray) -> np.ndarray:
         on_patches = weights @ self.spread

@@ -14,7 +14,7 @@ from segment.spectral.pencil import Pencil
 Operator = Callable[[np.ndarray], np.ndarray]
 
 _ITERATIONS_PER_RUN = 200
-_RUNS = 5
+_RUNS, _STRICTER = 6, 3
 # Eigenvalues this far below the largest wanted one count as zero when residuals are judged.
 _NEGLIGIBLE = 1e-4
 
@@ -83,13 +83,14 @@ class Eigensolver:
     def _converge(self, start: np.ndarray, tol: float, mu: float | None) -> Eigenpairs:
         values, vectors, residuals = self._rayleigh_ritz(start)
         problem = Regularized(self._pencil, mu or max(values[-1], self._floor))
-        for _ in range(_RUNS):
+        for run in range(_RUNS):
             if residuals.max() <= tol:
                 break
             # LOBPCG's tolerance is absolute, for vectors of unit M-norm.
             shifted = values + problem.mu
             limits = np.sqrt(self._scales(values) / shifted) * problem.mu / shifted
-            vectors = self._iterate(problem, vectors, 0.9 * tol * limits.min())
+            # It returns the iterate with the least mean residual, which can be the start again.
+            vectors = self._iterate(problem, vectors, 0.9 * tol * limits.min() / _STRICTER**run)
             values, vectors, residuals = self._rayleigh_ritz(vectors)
         if not residuals.max() <= tol:
             raise ConvergenceError(
