@@ -1,6 +1,8 @@
 """Segmenting without marks, beside scikit-learn's spectral_clustering with its AMG solver."""
 
 import warnings
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -15,8 +17,8 @@ from benchmarks.cases import FOLDER, load_set
 from benchmarks.measuring import print_table, timed
 
 
-def ours(image: np.ndarray, count: int) -> np.ndarray:
-    return segment.segment_image(image, segments=count).labels
+def ours(image: np.ndarray, count: int, method: str = "color") -> np.ndarray:
+    return segment.segment_image(image, segments=count, method=method).labels
 
 
 def peer(image: np.ndarray, count: int, shrink: int = 1) -> np.ndarray:
@@ -32,8 +34,9 @@ def peer(image: np.ndarray, count: int, shrink: int = 1) -> np.ndarray:
 
 TOOLS = {
     "segment --segments K": ours,
+    **({"with --method learned": partial(ours, method="learned")} if find_spec("torch") else {}),
     "spectral_clustering": peer,
-    "spectral_clustering at a quarter of the width": lambda image, count: peer(image, count, 4),
+    "spectral_clustering at a quarter of the width": partial(peer, shrink=4),
 }
 
 
@@ -42,7 +45,8 @@ TOOLS = {
 def main(data: Path) -> None:
     scores: dict[str, list] = {name: [] for name in TOOLS}
     cases = load_set(data, "multi")
-    ours(cases[0].image, 2)  # Imports happen here.
+    for tool in TOOLS.values():
+        tool(cases[0].image, 2)  # Imports and models load here.
     for case in cases:
         known = case.truth > 0
         for name, tool in TOOLS.items():

@@ -34,9 +34,9 @@ class Features:
     """Appearance from another source than colour.
 
     Attributes:
-        cue: For a segmentation with marks.
+        cue: Which segment a cell looks like.
         contrast: On each edge.
-        twins: For one without marks: a symmetric graph that joins cells which look alike.
+        twins: A symmetric graph that joins cells which look alike.
     """
 
     cue: Cue

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 
 from segment.affinity.appearance import color_cues
 from segment.affinity.belief import strays, weigh_evidence
@@ -15,7 +16,7 @@ from segment.spectral.partition import Partition
 from segment.spectral.random_walk import normalized_cut, split_by_walk
 
 _LINK_POWER = 10
-_TWIN_WEIGHT = 0.02
+_TWIN_WEIGHT = 0.015
 _FEATURE_CONTRAST = 0.2  # Its share; patches are too coarse to place a boundary.
 _FAINT = 1e-12  # Keeps cells that no path reaches part of the problem.
 _TEXTURE_CONTRAST = 0.15
@@ -36,7 +37,7 @@ def partition_marked(
 
     change = np.abs(edges.differences(belief.by_looks)).sum(axis=0) / 2
     barriers = recipe.sharpness * contrast + recipe.likeness_barrier * change
-    graph = edges.graph(edge_weights(barriers, canvas.conductance))
+    graph = _graph(canvas, barriers, features)
     # Only sure cells are linked; among many segments, sureness is rarer and the bar is lower.
     sureness = np.maximum(belief.overall, 0.01) ** min(_LINK_POWER, 200 / len(belief.overall) ** 2)
     # Scaled so that links reach over the same part of the image at any size.
@@ -66,10 +67,7 @@ def partition_unmarked(
 ) -> tuple[Partition, float]:
     """Split by the random walk. Also returns the normalized cut."""
     contrast = _with_features(canvas.contrast(canvas.colors, _WALK_TEXTURE_CONTRAST), features)
-    barriers = _WALK_SHARPNESS * contrast
-    graph = canvas.edges.graph(edge_weights(barriers, canvas.conductance))
-    if features is not None:
-        graph = graph + _TWIN_WEIGHT * features.twins
+    graph = _graph(canvas, _WALK_SHARPNESS * contrast, features)
     with journal.stage("solve"):
         partition = split_by_walk(graph, count, journal.settings())
     journal.record(canvas.stage, partition.pairs)
@@ -79,3 +77,8 @@ def partition_unmarked(
 
 def _with_features(contrast: np.ndarray, features: Features | None) -> np.ndarray:
     return contrast + _FEATURE_CONTRAST * (features.contrast - contrast) if features else contrast
+
+
+def _graph(canvas: Canvas, barriers: np.ndarray, features: Features | None) -> sparse.csr_array:
+    graph = canvas.edges.graph(edge_weights(barriers, canvas.conductance))
+    return graph + _TWIN_WEIGHT * features.twins if features else graph
