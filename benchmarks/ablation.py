@@ -23,6 +23,10 @@ def setting(name: str, value: object) -> AbstractContextManager:
     return patch(f"segment.affinity.{name}", value)
 
 
+def unchanged(band: np.ndarray, _: object, labels: np.ndarray, *__: object) -> tuple:
+    return labels.take(band), np.zeros(len(band), int)
+
+
 WITHOUT = {
     "Nothing left out": nullcontext(),
     "Colour histogram": recipe(color=0),
@@ -39,7 +43,8 @@ WITHOUT = {
     "Dropping unmarked pieces": setting("coarse.strays", lambda _, labels, *__: labels < 0),
     "Colour links in the band": setting("band._COLOR_LINK", 0),
     "Following thin parts": setting("doubt._follow_thin_parts", lambda *_: None),
-    "Solving the band": setting("band._solve_band", lambda band, _, labels, *__: labels.take(band)),
+    "Absorbing specks": setting("specks._LARGEST", 0),
+    "Solving the band": setting("band._solve_band", unchanged),
 }
 
 

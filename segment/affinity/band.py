@@ -4,19 +4,20 @@ import numpy as np
 
 from segment.affinity.canvas import edge_weights, relative
 from segment.affinity.channels import contrast_space
-from segment.affinity.doubt import candidate_labels, finer_cells
+from segment.affinity.doubt import candidate_labels
 from segment.affinity.folding import MOST_CLASSES
 from segment.affinity.grid import Edges, enlarge
 from segment.affinity.histogram import softmax
 from segment.affinity.palette import Palette
 from segment.affinity.pyramid import Level
 from segment.affinity.seeds import DISPUTED
+from segment.affinity.specks import absorb_specks
 from segment.journal import Journal
 from segment.spectral.fastge import FastGE
 
 _SHARPNESS = 2.2
-_LIKENESS_BARRIER = 1.0
-_COLOR_LINK = 0.04
+_LIKENESS_BARRIER = 1.0  # Finds the boundary where noise hides its contrast.
+_COLOR_LINK = 0.03
 _COLOR_POWER = 3.0
 _PARENT_LINK = 0.003
 _SLACK = 30
@@ -41,7 +42,7 @@ def refine(
         fine *= finer.inside
     candidates = candidate_labels(labels, fine, coarser, finer, marks, palette)
     cells = np.flatnonzero(candidates > 0)
-    band, owners = finer_cells(cells, coarser, finer)
+    band, owners = coarser.held(cells, finer)
     if marks is not None:
         painted = marks.take(band)
         firm = (painted > 0) & (painted != DISPUTED)
@@ -58,7 +59,8 @@ def refine(
     ):
         if len(part):
             choices = np.broadcast_to(choices, (len(choices), len(part)))
-            fine.ravel()[part] = _solve_band(part, choices, fine, finer, palette, journal)
+            fine.ravel()[part], pieces = _solve_band(part, choices, fine, finer, palette, journal)
+            absorb_specks(fine, part, pieces, finer, coarser.steps)
     return fine
 
 
@@ -69,8 +71,8 @@ def _solve_band(
     level: Level,
     palette: Palette,
     journal: Journal,
-) -> np.ndarray:
-    """Give each cell one of its (j, m) choices.
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give each cell one of its (j, m) choices. Also numbers the pieces of equal label.
 
     The cells round the band are its marks, drawn together into one vertex for each of the j.
     """
@@ -88,12 +90,13 @@ def _solve_band(
     links[:, :size] += np.float32(_PARENT_LINK) * (choices == labels.take(band))
     anchors = np.zeros(size + count, np.uint8)
     anchors[size:] = np.arange(1, count + 1)
-    graph = Edges(first[inner], second[inner], size + count).graph(weights[inner])
+    edges = Edges(first[inner], second[inner], size + count)
+    graph = edges.graph(weights[inner])
     with journal.stage("solve"):
         solved = FastGE(graph, anchors, journal.settings(_SLACK), links)
         journal.record("band", solved.pairs)
-        chosen = solved.by_membership()[0].labels[:size]
-    return choices[chosen - 1, np.arange(size)]
+        chosen = solved.by_membership()[0].labels
+    return choices[chosen[:size] - 1, np.arange(size)], edges.pieces(chosen)[:size]
 
 
 def _weights(

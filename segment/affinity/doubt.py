@@ -3,8 +3,6 @@
 A set of labels is a bit mask, in which label l is bit l − 1.
 """
 
-from itertools import product
-
 import numpy as np
 
 from segment.affinity.folding import MOST_CLASSES
@@ -44,27 +42,6 @@ def candidate_labels(
     return candidates
 
 
-def finer_cells(cells: np.ndarray, coarser: Level, finer: Level) -> tuple[np.ndarray, np.ndarray]:
-    """The flat indices of the finer cells inside these, and which of `cells` each is in."""
-    places = np.unravel_index(cells, coarser.shape)
-    corners = [place * step for place, step in zip(places, coarser.steps, strict=True)]
-    return _shifted(corners, np.indices(coarser.steps).reshape(len(corners), -1), finer)
-
-
-def _shifted(
-    places: list[np.ndarray], offsets: np.ndarray, level: Level
-) -> tuple[np.ndarray, np.ndarray]:
-    """Every place at every offset, (axes, m), that is inside the level, and which place it was."""
-    flat, valid = np.intp(0), np.True_
-    for place, offset, length in zip(places, offsets, level.shape, strict=True):
-        moved = place[:, None] + offset
-        flat, valid = flat * length + moved, valid & (moved >= 0) & (moved < length)
-    if level.inside is not None:
-        valid &= level.inside.take(flat, mode="clip")
-    kept = np.flatnonzero(valid)
-    return np.take(flat, kept), kept // offsets.shape[1]
-
-
 def _follow_thin_parts(
     candidates: np.ndarray, labels: np.ndarray, coarser: Level, finer: Level, palette: Palette
 ) -> None:
@@ -72,18 +49,17 @@ def _follow_thin_parts(
 
     A whisker vanishes when its cells are averaged. Only its own length is searched.
     """
-    offsets = np.array(list(product((-1, 0, 1), repeat=labels.ndim))).T
     seen = candidates > 0
     ring = np.flatnonzero(seen)
     sets = candidates[ring]
     allowance = max(_MOST_FOLLOWED * len(ring), _ALWAYS_FOLLOWED)
     while len(ring) and allowance > 0:
-        pixels, owners = finer_cells(ring, coarser, finer)
+        pixels, owners = coarser.held(ring, finer)
         likelier = palette.far_likelier(finer.at(pixels), labels.take(ring).take(owners))
         found = np.bincount(owners[likelier & sets.take(owners) > 0], minlength=len(ring)) > 0
         ring, sets = ring[found], sets[found]
         candidates[ring] = sets
-        around, sources = _shifted(list(np.unravel_index(ring, labels.shape)), offsets, coarser)
+        around, sources = coarser.around(ring)
         fresh = ~seen[around]
         ring, first = np.unique(around[fresh], return_index=True)
         sets = sets[sources[fresh][first]] | _BITS[labels.take(ring)]

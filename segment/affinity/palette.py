@@ -11,10 +11,10 @@ from segment.affinity.pyramid import Level
 _SAMPLES = 12_000
 _BINS, _BLUR = (24, 20, 14), np.array([0.15, 0.12, 0.12])
 _NOISE_BLUR = 0.5
-_UNSEEN = 0.02
+_UNSEEN = 0.05
 _MARK_WEIGHT = 0.3
 _EDGE_WEIGHT = 0.1
-_FOREIGN_ODDS = 20.0
+_FOREIGN_ODDS = 26.0
 
 
 class Palette:

@@ -55,6 +55,29 @@ class Level:
         places = zip(np.unravel_index(cells, finer.shape), self.factors, finer.factors, strict=True)
         return np.ravel_multi_index([p // (mine // its) for p, mine, its in places], self.shape)
 
+    def held(self, cells: np.ndarray, finer: "Level") -> tuple[np.ndarray, np.ndarray]:
+        """The flat indices of the next finer cells in these, and which of `cells` each is in."""
+        places = np.unravel_index(cells, self.shape)
+        corners = [place * step for place, step in zip(places, self.steps, strict=True)]
+        return finer._blocks(corners, self.steps)
+
+    def around(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """These cells and all that touch them, and which of `cells` each is beside."""
+        corners = [place - 1 for place in np.unravel_index(cells, self.shape)]
+        return self._blocks(corners, (3,) * len(corners))
+
+    def _blocks(self, corners: list[np.ndarray], size: Shape) -> tuple[np.ndarray, np.ndarray]:
+        """The cells inside, of a block at each corner, and which block each is in."""
+        offsets = np.indices(size).reshape(len(size), -1)
+        flat, valid = np.intp(0), np.True_
+        for corner, offset, length in zip(corners, offsets, self.shape, strict=True):
+            moved = corner[:, None] + offset
+            flat, valid = flat * length + moved, valid & (moved >= 0) & (moved < length)
+        if self.inside is not None:
+            valid &= self.inside.take(flat, mode="clip")
+        kept = np.flatnonzero(valid)
+        return np.take(flat, kept), kept // offsets.shape[1]
+
     def sample(self, count: int) -> np.ndarray:
         """Flat indices of about `count` cells inside, spread evenly and never in step with rows."""
         size = math.prod(self.shape) if self.inside is None else np.count_nonzero(self.inside)

@@ -122,3 +122,12 @@ def test_a_larger_copy_of_a_photo_gives_the_same_segments():
     large = np.asarray(Image.fromarray(photo).resize((1800, 1200), Image.Resampling.BICUBIC))
     labels = segment_image(large, marks.repeat(3, axis=0).repeat(3, axis=1)).labels
     assert worst_overlap(labels[1::3, 1::3], segment_image(photo, marks).labels) > 0.97
+
+
+def test_glints_beside_a_boundary_leave_no_holes():
+    _, marks, truth = disc_scene((480, 640))
+    looks = truth.copy()
+    for angle in np.arange(0, 6, 0.25):
+        looks[ball(truth.shape, (240 + 115 * np.sin(angle), 320 + 115 * np.cos(angle)), 1.8)] = 2
+    labels = segment_image(photo_of(looks), marks).labels
+    assert (labels[looks != truth] == 1).all()
