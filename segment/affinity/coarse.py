@@ -16,7 +16,7 @@ from segment.spectral.partition import Partition
 from segment.spectral.random_walk import normalized_cut, split_by_walk
 
 _LINK_POWER = 10
-_TWIN_WEIGHT = 0.015
+_TWIN_WEIGHT = 0.005
 _FEATURE_CONTRAST = 0.2  # Its share; patches are too coarse to place a boundary.
 _FAINT = 1e-12  # Keeps cells that no path reaches part of the problem.
 _TEXTURE_CONTRAST = 0.15
