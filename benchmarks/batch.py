@@ -21,7 +21,7 @@ from PIL import Image
 
 from benchmarks import peers
 from benchmarks.cases import FOLDER
-from benchmarks.measuring import SEGMENT, command, timed
+from benchmarks.measuring import SEGMENT, command, print_table, timed
 from segment.files.pairing import Pair, pair_folder
 
 
@@ -45,10 +45,10 @@ def compare_throughput(pairs: list[Pair], scratch: Path) -> None:
     with ProcessPoolExecutor(2) as pool:
         loop = timed(lambda: list(pool.map(grabcut, pairs, repeat(scratch))))
     seconds["grabCut, 2 processes"] = loop.seconds
-    for name, taken in seconds.items():
-        print(f"{name:22}{len(pairs) / taken:7.2f} images/s")
-    one, two, peer = seconds.values()
-    print(f"Two jobs are {one / two:.2f} times as fast as one, and {peer / two:.2f} times grabCut.")
+    print_table(
+        ["Throughput", "Images a second"],
+        ([name, f"{len(pairs) / taken:.2f}"] for name, taken in seconds.items()),
+    )
 
 
 def follow_memory(pairs: list[Pair], count: int, scratch: Path) -> None:
@@ -62,8 +62,9 @@ def follow_memory(pairs: list[Pair], count: int, scratch: Path) -> None:
             time.sleep(0.1)
     if batch.returncode:
         raise click.ClickException("The memory run failed.")
-    peaks = ", ".join(f"{part.max() / 1e6:.0f}" for part in np.array_split(samples, 4))
-    print(f"Peak memory of all processes in each quarter of {count:,} images: {peaks} MB")
+    peaks = [round(part.max() / 1e6) for part in np.array_split(samples, 4)]
+    headings = [f"Quarter of {count:,} images", "First", "Second", "Third", "Last"]
+    print_table(headings, [["Peak memory of all processes, MB", *peaks]])
 
 
 def batch_command(photos: Path, scratch: Path, jobs: int) -> list[str]:
