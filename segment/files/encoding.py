@@ -33,10 +33,11 @@ def _photo_chunks(picture: Image.Image) -> Iterator[tuple[bytes, bytes]]:
     if profile := picture.info.get("icc_profile"):
         yield b"iCCP", b"ICC Profile\0\0" + zlib.compress(profile)
     rows = np.asarray(picture).reshape(picture.height, -1)
-    filtered = np.empty((len(rows), rows.shape[1] + 1), np.uint8)
+    content = bytearray(rows.size + len(rows))  # Each row starts with its filter's number.
+    filtered = np.frombuffer(content, np.uint8).reshape(len(rows), -1)
     filtered[:, 0], filtered[0, 1:] = _UP_FILTER, rows[0]
     np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
-    yield b"IDAT", bytes(imagecodecs.deflate_encode(filtered.data, level=1))
+    yield b"IDAT", bytes(imagecodecs.deflate_encode(content, level=1))
     yield b"IEND", b""
 
 

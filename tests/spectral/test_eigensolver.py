@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse.linalg import lobpcg
 
 from segment import ConvergenceError, cluster_graph, segment_image
 from segment.spectral import eigensolver, fastge
@@ -123,3 +124,19 @@ def test_a_mu_far_above_the_gap_still_gives_the_right_labels():
     wanted = segment_image(photo, marks, method="paper")
     found = segment_image(photo, marks, method="paper", mu=1e6 * wanted.eigenvalues[0])
     assert np.mean(found.labels != wanted.labels) < 0.001
+
+
+def test_a_run_that_returns_its_start_is_not_repeated_unchanged(monkeypatch):
+    """LOBPCG does so when it meets its own tolerance without lowering the mean residual."""
+    limits = []
+
+    def stubborn(operator, start, *, tol, **options):
+        limits.append(tol)
+        if tol > 0.9 * limits[0]:
+            return None, start
+        return lobpcg(operator, start, tol=tol, **options)
+
+    monkeypatch.setattr("segment.spectral.eigensolver.lobpcg", stubborn)
+    path = np.eye(200, k=1) + np.eye(200, k=-1)
+    labels = cluster_graph(path, segments=2).labels
+    assert labels.tolist() == [1] * 100 + [2] * 100
