@@ -24,7 +24,7 @@ demo: $(VENV)/.has-draw ## Install into .venv and segment a sample
 	$(BIN)/segment run sample_images/coffee.png --scribbles sample_images/coffee.marks.png
 
 test: $(VENV)/.has-draw $(VENV)/.has-test ## Run the tests: [ARGS="-k pencil"]
-	$(BIN)/python -m pytest -ra $(ARGS)
+	$(BIN)/python -m pytest -ra -n auto --maxprocesses 4 $(ARGS)
 
 lint: $(VENV)/.has-draw $(VENV)/.has-lint ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

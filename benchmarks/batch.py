@@ -22,7 +22,7 @@ from PIL import Image
 from benchmarks import peers
 from benchmarks.cases import FOLDER
 from benchmarks.measuring import SEGMENT, command, print_table, timed
-from segment.files.pairing import Pair, pair_folder
+from segment.io.pairing import Pair, pair_folder
 
 
 @click.command()

@@ -7,8 +7,8 @@ import click
 import numpy as np
 from PIL import Image
 
-from segment.files.marks import read_marks
-from segment.files.photos import read_photo
+from segment.io.photos import read_photo
+from segment.marks.reading import read_marks
 
 SETS = {
     "grabcut sparse": ("grabcut", "scribbles"),

@@ -22,11 +22,11 @@ from benchmarks.cases import Case, sample_case
 from benchmarks.measuring import SEGMENT, command, print_table, timed
 from benchmarks.phantoms import touching_structures
 from benchmarks.reading import decode, save_marks_every_way
-from segment.files.marks import read_marks
-from segment.files.outputs import encode_outputs
-from segment.files.photos import read_photo
-from segment.files.segmented import Segmented
-from segment.files.settings import KINDS, Saving
+from segment.io.photos import read_photo
+from segment.marks.reading import read_marks
+from segment.outputs.kinds import encode_outputs
+from segment.outputs.segmented import Segmented
+from segment.settings import KINDS, Saving
 
 _HEADINGS = ["Library, small", "Command, small", "Library, large", "Command, large"]
 

@@ -14,9 +14,9 @@ from benchmarks.accuracy import ours
 from benchmarks.cases import FOLDER
 from benchmarks.measuring import alone, print_table, timed
 from segment import ConvergenceError, Options, segment_image
-from segment.affinity.contours import contour_graph
-from segment.files.marks import read_marks
-from segment.files.photos import read_photo
+from segment.graph.contours import contour_graph
+from segment.io.photos import read_photo
+from segment.marks.reading import read_marks
 from segment.runtime import one_blas_thread
 from segment.spectral.constraints import constrained_pencil
 from segment.spectral.eigensolver import Eigenpairs, Eigensolver, Regularized

@@ -8,9 +8,9 @@ from PIL import Image, ImageDraw
 
 from benchmarks.cases import sample_case
 from benchmarks.measuring import print_table, timed
-from segment.files.colors import label_color
-from segment.files.marks import read_marks
-from segment.files.photos import read_photo
+from segment.colors import label_color
+from segment.io.photos import read_photo
+from segment.marks.reading import read_marks
 
 # In shares of the width and the height.
 _STROKES = {

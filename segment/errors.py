@@ -1,5 +1,7 @@
 """Errors whose message is meant for the user: one line that says what to do."""
 
+import logging
+
 
 class SegmentError(Exception):
     """The base of every error that this package raises on purpose."""
@@ -11,3 +13,9 @@ class InputError(SegmentError, ValueError):
 
 class ConvergenceError(SegmentError, RuntimeError):
     """The eigensolver did not reach its tolerance."""
+
+
+def silence_libraries() -> None:
+    """For our own processes: with no handler, logging would print decoders' remarks on stderr."""
+    for library in ("tifffile", "imagecodecs"):
+        logging.getLogger(library).addHandler(logging.NullHandler())

@@ -10,11 +10,11 @@ from PIL import Image
 
 import segment.pipeline  # noqa: F401  (loaded now, or the first row would be charged for it)
 from segment.errors import InputError
-from segment.files.atomic import check_folder, check_targets, write_files
-from segment.files.drawings import Drawings
-from segment.files.pairing import Pair, find_marks, pair_folder
+from segment.io.atomic import check_folder, check_targets, write_files
+from segment.io.pairing import Pair, find_marks, pair_folder
 from segment.job import Job, load_marks, load_photo, segment_photo
 from segment.options import Progress
+from segment.outputs.views import Views
 from segment.render.figure import figure
 
 MAX_ROWS = 60
@@ -88,4 +88,4 @@ def _row(job: Job, progress: Progress) -> tuple[TableRow, list[Image.Image]]:
         total_seconds=time.perf_counter() - began,
         notes=result.notes,
     )
-    return table_row, Drawings(segmented, job.saving.colormap).strip()
+    return table_row, Views(segmented, job.saving.colormap).strip()

@@ -1,5 +1,6 @@
 """The same solver on any graph."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,11 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
 
 from segment.errors import InputError
-from segment.journal import Journal
 from segment.options import Options
 from segment.result import Segmentation
 from segment.runtime import one_blas_thread
+from segment.solution import Solution, scatter
+from segment.solve_log import SolveLog
 from segment.spectral.embedding import in_order_of_appearance
 from segment.spectral.fastge import FastGE
 from segment.spectral.partition import Partition
@@ -43,42 +45,38 @@ def cluster_graph(
         marks those of L_D x = λ D x after the first.
     """
     require_marks_or_segments(marks, segments)
-    journal = Journal(Options(segments=segments, mu=mu, tol=tol))
+    log = SolveLog(Options(segments=segments, mu=mu, tol=tol))
     graph = _as_graph(weights)
     size = graph.shape[0]
-    with one_blas_thread(), journal.stage("solve"):
+    with one_blas_thread(), log.stage("solve"):
         # Numbered so that neighbours lie together in memory, large graphs solve much faster.
         reached = reverse_cuthill_mckee(graph, symmetric_mode=True)
         if marks is not None:
             numbered, names = number_labels(as_marks(marks, (size,)))
-            pieces = connected_components(graph, directed=False)[1]
-            reached = reached[np.isin(pieces[reached], pieces[numbered > 0])]
+            components = connected_components(graph, directed=False)[1]
+            reached = reached[np.isin(components[reached], components[numbered > 0])]
         part = graph[reached][:, reached]
         if marks is None:
-            partition = split_by_walk(part, segments or 0, journal.settings())
+            partition = split_by_walk(part, segments or 0, log.settings())
         else:
-            solved = FastGE(part, numbered[reached], journal.settings(), order=size)
+            solved = FastGE(part, numbered[reached], log.settings(), order=size)
             partition = _better_cut(part, solved)
-    journal.record("full", partition.pairs)
+    log.record("full", partition.pairs)
 
-    def spread(values: np.ndarray) -> np.ndarray:
-        whole = np.zeros(size, values.dtype)
-        whole[reached] = values
-        return whole
-
-    labels, lost = spread(partition.labels), size - len(reached)
-    return journal.result(
-        in_order_of_appearance(labels) + 1 if marks is None else names[labels],
-        partition,
-        spread,
-        normalized_cut(graph, labels) if marks is None else None,
-        [f"{lost:,} vertices have no path to a mark, and got label 0."] if lost else [],
-    )
+    spread, lost = partial(scatter, reached, (size,)), size - len(reached)
+    labels = spread(partition.labels)
+    if marks is None:
+        order = np.argsort(np.unique(labels, return_index=True)[1])
+        soft = partial(np.take, np.array(list(map(spread, partition.memberships))), order, 0)
+        labels, cut = in_order_of_appearance(labels) + 1, normalized_cut(graph, labels)
+        return log.result(Solution(labels, partition, spread, normalized_cut=cut, soft=soft))
+    notes = (f"{lost:,} vertices have no path to a mark, and got label 0.",) if lost else ()
+    return log.result(Solution(labels, partition, spread, notes=notes), names)
 
 
 def _better_cut(graph: sparse.csr_array, solved: FastGE) -> Partition:
     """The indicator spikes at isolated marks, which suits the paper's rule; large sets do not."""
-    candidates = solved.by_membership()[0], solved.as_published()
+    candidates = solved.by_membership(), solved.as_published()
     return min(candidates, key=lambda partition: normalized_cut(graph, partition.labels))
 
 

@@ -1,6 +1,5 @@
 """One photo's way from its files to its outputs. Every command goes through here."""
 
-import hashlib
 import re
 import time
 from dataclasses import asdict, dataclass, field, replace
@@ -10,14 +9,15 @@ import numpy as np
 
 import segment
 from segment.errors import InputError
-from segment.files.atomic import write_files
-from segment.files.marks import Marks, read_marks, read_roi
-from segment.files.outputs import encode_outputs
-from segment.files.photos import Photo, read_photo
-from segment.files.report import FORMAT_VERSION, Report, describe, read_report, report_text
-from segment.files.segmented import Segmented
-from segment.files.settings import DEFAULT_FOLDER, Reading, Saving
+from segment.io.atomic import write_files
+from segment.io.checksums import checksum
+from segment.io.photos import Photo, read_photo
+from segment.marks.reading import Marks, read_marks, read_roi
 from segment.options import Options, Progress
+from segment.outputs.kinds import encode_outputs
+from segment.outputs.report import FORMAT_VERSION, Report, describe, read_report, report_text
+from segment.outputs.segmented import Segmented
+from segment.settings import DEFAULT_FOLDER, Reading, Saving
 
 _THREADS = 3
 
@@ -32,6 +32,12 @@ class Job:
     options: Options = field(default_factory=Options)
     reading: Reading = field(default_factory=Reading)
     saving: Saving = field(default_factory=Saving)
+
+    def __post_init__(self) -> None:
+        for name in ("must_link", "cannot_link", "unmarked"):
+            if self.options.segments and getattr(self.reading, name) is not None:
+                flag = name.replace("_", "-")
+                raise InputError(f"--{flag} is about marks, and --segments uses none: drop one.")
 
     @property
     def inputs(self) -> dict[str, Path]:
@@ -92,7 +98,7 @@ def make_segmenter(job: Job, photo: Photo) -> "segment.Segmenter":
 
 
 def segment_photo(job: Job, photo: Photo, marks: Marks | None, progress: Progress) -> Segmented:
-    result = make_segmenter(job, photo).segment(marks.array if marks else None, progress)
+    result = make_segmenter(job, photo).segment(marks.prompts if marks else None, progress)
     return Segmented(photo, marks, result)
 
 
@@ -157,14 +163,8 @@ def provenance(job: Job) -> Report:
     return {
         "format_version": FORMAT_VERSION,
         "version": segment.__version__,
-        "inputs": {role: _identify(path) for role, path in job.inputs.items()},
+        "inputs": {
+            role: {"name": path.name, "sha256": checksum(path)} for role, path in job.inputs.items()
+        },
         "options": {**asdict(job.options), **reading, "colormap": job.saving.colormap},
     }
-
-
-def _identify(path: Path) -> dict[str, str]:
-    try:
-        with path.open("rb") as file:
-            return {"name": path.name, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error

@@ -8,6 +8,3 @@ MAX_SEGMENTS = 2_000
 
 MAX_UNMARKED_SEGMENTS = 100
 """Segments asked for without marks."""
-
-MAX_PIXELS_AT_ONCE = {"paper": 13_000_000, "color": 26_000_000, "learned": 26_000_000}
-"""Pixels in one solve: by the paper's method, or by the others at full resolution."""

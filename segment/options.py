@@ -4,13 +4,11 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Literal, get_args
 
 from segment.errors import InputError
 from segment.limits import MAX_UNMARKED_SEGMENTS
+from segment.methods import METHODS
 
-Method = Literal["color", "paper", "learned"]
-METHODS: tuple[Method, ...] = get_args(Method)
 Progress = Callable[[str], None]
 """Told, in a few words, what is being done."""
 
@@ -29,7 +27,7 @@ class Options:
         model: A folder that holds the learned method's model. None takes it from the hub.
     """
 
-    method: Method = "color"
+    method: str = "color"
     segments: int | None = None
     appearance: float = 1.0
     full_resolution: bool = False
@@ -50,5 +48,15 @@ class Options:
             raise InputError("mu must be a number above 0.")
         if not 0 < self.tol < 1:
             raise InputError("tol must be a number between 0 and 1.")
-        if self.model is not None and self.method != "learned":
-            raise InputError("A model is used by the learned method only: add --method learned.")
+        for name in ("appearance", "full_resolution", "model"):
+            users = [key for key, method in METHODS.items() if name in method.options]
+            if getattr(self, name) != getattr(Options, name) and self.method not in users:
+                raise InputError(
+                    f"--{name.replace('_', '-')} does not apply to the {self.method} method: "
+                    f"leave it out, or use --method {' or '.join(users)}."
+                )
+
+    @property
+    def all_at_once(self) -> bool:
+        """Whether one solve covers all pixels."""
+        return self.full_resolution or not METHODS[self.method].multiscale

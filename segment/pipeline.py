@@ -2,28 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segment.affinity.folding import MOST_CLASSES, Folding
-from segment.affinity.pyramid import Level
 from segment.errors import InputError
-from segment.journal import Journal
-from segment.limits import MAX_PIXELS_AT_ONCE
-from segment.methods import CoarseToFine, Outcome, Published
+from segment.graph.pyramid import Level
+from segment.methods import METHODS
 from segment.options import Options, Progress
+from segment.prompts import Prompts
 from segment.region import Region
 from segment.result import Segmentation
 from segment.runtime import one_blas_thread
-from segment.validation import as_level, as_marks, number_labels, require_marks_or_segments
+from segment.solve_log import SolveLog
+from segment.solvers import Solver
+from segment.validation import as_level, as_prompts, require_marks_or_segments
 
 
 def segment_image(
     image: ArrayLike,
-    marks: ArrayLike | None = None,
+    marks: ArrayLike | Prompts | None = None,
     *,
+    background: int | None = None,
     spacing: Sequence[float] | None = None,
     roi: ArrayLike | None = None,
     progress: Progress | None = None,
@@ -36,6 +38,7 @@ def segment_image(
             Pixels that are NaN or infinite belong to no segment.
         marks: Integers of the spatial shape, 0 where unmarked. Leave out with `segments=K`; the
             spatial axes are then those of `spacing` or `roi`, or else the first two.
+        background: The label that is no object.
         spacing: The size of a pixel along each spatial axis.
         roi: True where pixels are to be segmented. The rest get label 0.
         progress: Called often, with a few words on what is being done.
@@ -45,7 +48,8 @@ def segment_image(
         InputError: If the arguments do not fit together.
         ConvergenceError: If a solve does not reach its tolerance.
     """
-    return Segmenter(image, spacing=spacing, roi=roi, **options).segment(marks, progress)
+    segmenter = Segmenter(image, spacing=spacing, roi=roi, **options)
+    return segmenter.segment(marks, progress, background=background)
 
 
 class Segmenter:
@@ -66,7 +70,7 @@ class Segmenter:
         self._image, self._spacing, self._roi = np.asarray(image), spacing, roi
         self._level: Level | None = None
         self._inside: np.ndarray | None = None
-        self._method: CoarseToFine | Published | None = None
+        self._solver: Solver | None = None
 
     def prepare(self) -> None:
         """Do the work that needs no marks now, instead of in the first `segment`."""
@@ -74,27 +78,28 @@ class Segmenter:
             self._prepared(self._as_level(None))
 
     def segment(
-        self, marks: ArrayLike | None = None, progress: Progress | None = None
+        self,
+        marks: ArrayLike | Prompts | None = None,
+        progress: Progress | None = None,
+        *,
+        background: int | None = None,
     ) -> Segmentation:
         require_marks_or_segments(marks, self.options.segments)
-        journal = Journal(self.options, progress)
+        log = SolveLog(self.options, progress)
         with one_blas_thread():
-            with journal.stage("prepare"):
-                level = self._as_level(marks)
+            with log.stage("prepare"):
+                level = self._as_level(marks.strokes if isinstance(marks, Prompts) else marks)
                 region = Region(level.inside)
                 if marks is not None:
-                    numbered, names = number_labels(region.clip(as_marks(marks, level.shape)))
-                    level = replace(level, inside=region.without_unmarked_islands(numbered))
-                method = self._prepared(level)
+                    prompts, names = as_prompts(marks, level.shape, background, region)
+                    level = replace(level, inside=region.without_unmarked_islands(prompts.marks))
+                solver = self._prepared(level)
             if marks is None:
-                outcome = method.without_marks(self.options.segments or 0, journal)
-                labels = outcome.labels
-            else:
-                outcome, labels = _with_any_number(method, numbered, level, journal)
-                labels = _renamed(region.settle(labels), names)
-        return journal.result(
-            labels, outcome.partition, outcome.spread, outcome.normalized_cut, region.notes
-        )
+                return log.result(solver.without_prompts(self.options.segments or 0, log))
+            solution = solver.with_prompts(prompts, log)
+        notes = (*region.notes, *solution.notes)
+        solution = replace(solution, labels=region.settle(solution.labels), notes=notes)
+        return log.result(solution, names)
 
     def _as_level(self, marks: ArrayLike | None) -> Level:
         if marks is not None:
@@ -104,44 +109,29 @@ class Segmenter:
         else:
             ndim = 2 if self._roi is None else np.ndim(self._roi)
         if self._level is None or len(self._level.shape) != ndim:
-            self._level, self._method = as_level(self._image, ndim, self._spacing, self._roi), None
-            _require_supported(self._level, self.options)
+            level = as_level(self._image, ndim, self._spacing, self._roi)
+            _require_supported(level, self.options)
+            self._level, self._solver = level, None
         return self._level
 
-    def _prepared(self, level: Level) -> CoarseToFine | Published:
-        kind = Published if self.options.method == "paper" else CoarseToFine
+    def _prepared(self, level: Level) -> Solver:
         # Marks can cut the region down, by leaving some of its islands out.
-        if self._method is None or not _same_region(level.inside, self._inside):
-            self._method, self._inside = kind(level, self.options), level.inside
-        return self._method
-
-
-def _with_any_number(
-    method: CoarseToFine | Published, marks: np.ndarray, level: Level, journal: Journal
-) -> tuple[Outcome, np.ndarray]:
-    if marks.max() <= MOST_CLASSES:
-        outcome = method.with_marks(marks, journal)
-        return outcome, outcome.labels
-    with journal.stage("fold"):
-        painted = marks != 0
-        folding = Folding(np.argwhere(painted), marks[painted], level.spacing)
-        outcome = method.with_marks(folding.classes[marks], journal)
-        return outcome, folding.unfold(outcome.labels)
+        if self._solver is None or not _same_region(level.inside, self._inside):
+            kind = resolve_name(METHODS[self.options.method].solver)
+            self._solver, self._inside = kind(level, self.options), level.inside
+        return self._solver
 
 
 def _same_region(one: np.ndarray | None, other: np.ndarray | None) -> bool:
     return one is other or (one is not None and other is not None and np.array_equal(one, other))
 
 
-def _renamed(labels: np.ndarray, names: np.ndarray) -> np.ndarray:
-    return labels.astype(names.dtype, copy=False) if names[-1] == len(names) - 1 else names[labels]
-
-
 def _require_supported(level: Level, options: Options) -> None:
-    if options.method != "color" and len(level.shape) == 3:
+    method = METHODS[options.method]
+    if not method.takes_volumes and len(level.shape) == 3:
         raise InputError(f"The {options.method} method takes 2-D pictures. Use --method color.")
-    limit = MAX_PIXELS_AT_ONCE[options.method]
-    if (options.method == "paper" or options.full_resolution) and np.prod(level.shape) > limit:
+    limit = method.most_pixels_at_once
+    if options.all_at_once and np.prod(level.shape) > limit:
         raise InputError(
             f"Solving on all pixels at once is limited to {limit:,} of them. Scale the image "
             "down, or use --method color without --full-resolution."

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segment.affinity.grid import labels_by_piece
+from segment.graph.grid import labels_by_component
 
 
 class Region:
@@ -29,7 +29,7 @@ class Region:
         """An island that holds no mark belongs to no segment. Corners count as touching."""
         if self._inside is None:
             return None
-        islands, lowest, highest = labels_by_piece(
+        islands, lowest, highest = labels_by_component(
             self._inside, np.nonzero(marks), marks[marks != 0]
         )
         if (sole := np.where(lowest == highest, highest, 0)).any():

@@ -1,10 +1,12 @@
 """What a segmentation returns."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+
+from segment.solution import Solution
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Segmentation:
         residuals: Each eigenpair's relative residual.
         solves: Every solve, in order.
         seconds: The time of each stage.
+        background: The label that was taken as the background, if any.
         normalized_cut: Given for a segmentation without marks.
         notes: Whatever the user should know about this result, as sentences.
     """
@@ -39,21 +42,26 @@ class Segmentation:
     residuals: np.ndarray
     solves: tuple[Solve, ...]
     seconds: Mapping[str, float]
-    # Two floats a pixel are wasted on callers that want labels alone, so they wait until asked for.
-    _indicator: Callable[[], np.ndarray] = field(repr=False)
-    _renormalized: Callable[[], np.ndarray] = field(repr=False)
+    # Maps of floats are wasted on callers that want labels alone, so they wait until asked for.
+    _solution: Solution = field(repr=False)
+    background: int | None = None
     normalized_cut: float | None = None
     notes: tuple[str, ...] = ()
 
     @cached_property
     def indicator(self) -> np.ndarray:
         """The first eigenvector, signed so that the lowest label's marks are high."""
-        return self._indicator()
+        return self._solution.upsample(self._solution.partition.indicator)
 
     @cached_property
     def renormalized(self) -> np.ndarray:
         """The first eigenvector after renormalizing, from -1 to 1."""
-        return self._renormalized()
+        return self._solution.upsample(self._solution.partition.renormalized)
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        """A map for each segment, in ascending order of label: (k, *shape), summing to 1."""
+        return self._solution.probabilities()
 
     @property
     def iterations(self) -> int:

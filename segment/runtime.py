@@ -1,14 +1,9 @@
-"""Sets the process up for many small array operations."""
+"""Limits BLAS threads round a solve."""
 
 from contextlib import AbstractContextManager
 from functools import cache
 
-import numpy as np
 from threadpoolctl import ThreadpoolController
-
-# glibc hands freed memory back to the system, and faults it in again for the next array, until it
-# has seen one large block freed (M_MMAP_THRESHOLD in mallopt(3)). This is that block.
-np.empty(30_000_000, np.uint8)
 
 
 def one_blas_thread() -> AbstractContextManager[object]:

@@ -1,13 +1,16 @@
 """Checks the library's arguments once, and puts them in the form that the stages expect."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segment.affinity.pyramid import Level, full_size
 from segment.errors import InputError
+from segment.graph.pyramid import Level, full_size
 from segment.limits import MAX_PIXELS, MAX_SEGMENTS
+from segment.prompts import Prompts, with_roles
+from segment.region import Region
 
 _LARGEST_FOR_TABLE = 1 << 20
 
@@ -46,6 +49,25 @@ def as_level(
             inside[..., None], values, values[np.unravel_index(inside.argmax(), shape)]
         )
     return full_size(_in_range(_informative(values)), inside, sizes)
+
+
+def as_prompts(
+    marks: ArrayLike | Prompts, shape: tuple[int, ...], background: int | None, region: Region
+) -> tuple[Prompts, np.ndarray]:
+    """Prompts within the region and labelled 1..k, and the table back to the caller's labels."""
+    given = marks if isinstance(marks, Prompts) else Prompts(np.asarray(marks), ())
+    numbered, names = number_labels(region.clip(as_marks(given.marks, shape)))
+    numbers = {name: number for number, name in enumerate(names.tolist()) if number}
+    if background is not None and background not in numbers:
+        raise InputError(f"The marks have no label {background}: name the background's own.")
+    segments = [
+        replace(segment, label=numbers[segment.label])
+        for segment in given.segments
+        if segment.label in numbers
+    ]
+    if background is not None or not segments:
+        segments = list(with_roles(list(numbers.values()), None, numbers.get(background)))
+    return Prompts(numbered, tuple(segments)), names
 
 
 def as_marks(marks: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:

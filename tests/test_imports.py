@@ -1,5 +1,8 @@
 """Slow and optional libraries are imported only by the work that needs them."""
 
+import subprocess
+import sys
+
 import pytest
 
 from tests.cases import save_case
@@ -38,3 +41,14 @@ def test_the_learned_method_without_its_extra_says_how_to_get_it(tmp_path):
     (message,) = fresh_command(*words, status=1, missing=("torch", "transformers"))[1].splitlines()
     assert "pip install" in message and "[learned]" in message
     assert not (tmp_path / "out").exists()
+
+
+def test_importing_the_library_changes_no_global_state():
+    program = """
+import logging, PIL.Image
+guard = PIL.Image.MAX_IMAGE_PIXELS
+import segment.job, segment.pipeline
+assert PIL.Image.MAX_IMAGE_PIXELS == guard
+assert not logging.getLogger("tifffile").handlers
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

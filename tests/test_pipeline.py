@@ -1,12 +1,14 @@
 """What `segment_image` and `Segmenter` promise of any result."""
 
 import dataclasses
+import pickle
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
 from segment import InputError, Options, Segmenter, segment_image
+from segment.prompts import Point, Prompts, Segment
 from tests.scenes import SAMPLE_NAMES, disc_scene, sample, worst_overlap
 
 
@@ -127,6 +129,9 @@ def test_progress_is_told_at_least_once_an_iteration():
         ({"method": "best"}, "color, paper, learned"),
         ({"marks": None, "segments": 1}, "segments"),
         ({"appearance": np.nan}, "appearance"),
+        ({"method": "paper", "appearance": 0}, "does not apply"),
+        ({"method": "paper", "full_resolution": True}, "does not apply"),
+        ({"background": 7}, "no label 7"),
         ({"mu": 0}, "mu"),
         ({"tol": 0}, "tol"),
         ({"model": "folder"}, "--method learned"),
@@ -136,3 +141,32 @@ def test_unusable_arguments_are_refused(change, words):
     usable = {"image": np.zeros((4, 5)), "marks": np.arange(20).reshape(4, 5) % 3}
     with pytest.raises(InputError, match=words):
         segment_image(**usable | change)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"method": "paper"}, {"segments": 3}, {"method": "paper", "segments": 3}],
+    ids=str,
+)
+def test_a_result_can_be_pickled_and_its_probabilities_explain_its_labels(options):
+    photo, marks = sample("camera", 6 if "method" in options else 2)
+    result = segment_image(photo, None if "segments" in options else marks, **options)
+    copy = pickle.loads(pickle.dumps(result))
+    assert as_bytes(copy) == as_bytes(result)
+    assert copy.probabilities.shape == (3, *marks.shape)
+    assert np.allclose(copy.probabilities.sum(axis=0), 1, atol=1e-5)
+    assert_array_equal(copy.probabilities.argmax(axis=0) + 1, result.labels)
+    assert 0.6 < copy.probabilities.max(axis=0).mean() < 1
+
+
+def test_roles_reach_the_result_under_the_callers_own_labels():
+    photo, marks, truth = disc_scene()
+    names = np.array([0, 9, 4], np.uint8)
+    prompts = Prompts(
+        names[marks] * (marks == 2),
+        (Segment(9, "object", "disc"), Segment(4, "background")),
+        points=(Point(9, (120, 160)),),
+    )
+    for result in segment_image(photo, prompts), segment_image(photo, names[marks], background=4):
+        assert result.background == 4
+        assert_array_equal(result.labels, names[truth])

@@ -1,18 +1,19 @@
 """How many images this machine can work on at once."""
 
+import math
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from loky import cpu_count
 
 from segment.errors import SegmentError
-from segment.files.photos import photo_pixels
+from segment.io.photos import photo_pixels
 from segment.job import Job
+from segment.methods import METHODS
 
 _WORKER_BYTES = 200_000_000
-_MODEL_BYTES = 1_000_000_000
 _BYTES_A_PIXEL = 100
 _BYTES_A_PIXEL_AT_FULL_SIZE = 3_000
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
@@ -29,7 +30,11 @@ def default_workers(jobs: Iterable[Job], cpus: int, memory: int) -> int:
 
 def usable_cpus() -> int:
     """The CPUs that affinity and a container's quota leave to this process."""
-    return int(cpu_count())
+    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_bytes().split())
+        cpus = min(cpus, math.ceil(quota / period))
+    return cpus
 
 
 def usable_memory() -> int:
@@ -46,9 +51,8 @@ def _memory_needed(job: Job) -> int:
         pixels = photo_pixels(job.photo)
     except SegmentError:
         pixels = 0  # Its task will report it.
-    at_full_size = job.options.full_resolution or job.options.method == "paper"
     return (
         _WORKER_BYTES
-        + _MODEL_BYTES * (job.options.method == "learned")
-        + pixels * (_BYTES_A_PIXEL_AT_FULL_SIZE if at_full_size else _BYTES_A_PIXEL)
+        + METHODS[job.options.method].model_bytes
+        + pixels * (_BYTES_A_PIXEL_AT_FULL_SIZE if job.options.all_at_once else _BYTES_A_PIXEL)
     )

@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-from segment.errors import SegmentError
+from segment.errors import SegmentError, silence_libraries
 
 _CLUSTER_PATIENCE = 20
 """Seconds to wait for the scheduler, and then for its first worker."""
@@ -68,6 +68,7 @@ def _start_worker(lifeline: Connection, threads: int) -> None:
         wait([lifeline])
         os._exit(0)
 
+    silence_libraries()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.setdefault("OMP_NUM_THREADS", str(threads))  # Or torch takes every core.
     threading.Thread(target=follow_parent, daemon=True).start()

@@ -6,10 +6,10 @@ from pathlib import Path
 from segment.batch.outcome import Outcome, Status
 from segment.batch.task import Task
 from segment.errors import InputError
-from segment.files.pairing import Pair, collisions, files_by_name, pair_folder
-from segment.files.settings import COCO, KINDS, Reading, Saving
+from segment.io.pairing import Pair, collisions, files_by_name, pair_folder
 from segment.job import Job
 from segment.options import Options
+from segment.settings import COCO, KINDS, Reading, Saving
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from segment.batch.plan import Batch
 from segment.batch.summary import contact_sheet, summary_csv
 from segment.batch.task import Task, perform
 from segment.errors import SegmentError
-from segment.files.atomic import write_files
+from segment.io.atomic import write_files
 
 
 def open_executor(

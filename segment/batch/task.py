@@ -8,10 +8,10 @@ import numpy as np
 from segment.batch.coco import encode_masks
 from segment.batch.outcome import Outcome, Status
 from segment.errors import InputError
-from segment.files.decoding import decode
-from segment.files.raster import describe_size, naming
-from segment.files.report import Report
+from segment.io.decoding import decode
+from segment.io.raster import describe_size, naming
 from segment.job import Job, current_report, run_job
+from segment.outputs.report import Report
 from segment.scoring import iou
 
 

@@ -15,7 +15,7 @@ from segment.cli.batch import batch
 from segment.cli.draw import draw
 from segment.cli.figure import figure
 from segment.cli.run import run
-from segment.errors import SegmentError
+from segment.errors import SegmentError, silence_libraries
 
 
 class _Commands(click.Group):
@@ -44,6 +44,7 @@ def main() -> None:
     """
     # The solver runs BLAS on one thread, and starting the others slows numpy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    silence_libraries()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A file name that the console cannot show must not fail a finished job.
         sys.stdout.reconfigure(errors="backslashreplace")

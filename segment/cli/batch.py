@@ -17,8 +17,8 @@ from segment.cli.options import (
 )
 from segment.cli.types import UserPath
 from segment.errors import InputError
-from segment.files.atomic import check_folder
-from segment.files.settings import COCO, KINDS
+from segment.io.atomic import check_folder
+from segment.settings import COCO, KINDS
 
 if TYPE_CHECKING:
     from segment.batch.task import Task

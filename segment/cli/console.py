@@ -34,7 +34,7 @@ class Console:
 
     def data(self, content: dict) -> None:
         """Print `content` if JSON was asked for."""
-        from segment.files.report import report_text
+        from segment.outputs.report import report_text
 
         if self.as_json:
             click.echo(report_text(content))

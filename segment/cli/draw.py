@@ -11,8 +11,8 @@ from segment.cli.console import Console
 from segment.cli.options import folder_option, method_options, page_reading_options, saving_options
 from segment.cli.types import UserPath
 from segment.errors import SegmentError
-from segment.files.settings import Reading, Saving
 from segment.options import Options
+from segment.settings import Reading, Saving
 
 
 @click.command()
@@ -55,11 +55,11 @@ def draw(
     """
     if find_spec("flask") is None:
         raise SegmentError("The page needs the draw extra: pip install 'scribble-segment[draw]'.")
-    from segment.draw.album import Album
+    from segment.draw.folder import Folder
     from segment.draw.server import open_server
     from segment.job import Job
 
-    album = Album(Job(source, None, folder, options, reading, saving), scribbles)
+    album = Folder(Job(source, None, folder, options, reading, saving), scribbles)
     server, address = open_server(album, port)
     console = Console()
     for note in album.notes:

@@ -16,8 +16,8 @@ from segment.cli.options import (
 )
 from segment.cli.types import UserPath
 from segment.errors import InputError
-from segment.files.settings import Reading, Saving
 from segment.options import Options
+from segment.settings import Reading, Saving
 
 if TYPE_CHECKING:
     from segment.figure import TableRow

@@ -14,7 +14,9 @@ import click
 from segment.cli.console import Console
 from segment.cli.types import KindList, Spacing, UserPath
 from segment.errors import InputError
-from segment.files.settings import (
+from segment.methods import METHODS
+from segment.options import Options
+from segment.settings import (
     COLORMAPS,
     DEFAULT_FOLDER,
     DEFAULT_KINDS,
@@ -22,7 +24,6 @@ from segment.files.settings import (
     Reading,
     Saving,
 )
-from segment.options import METHODS, Method, Options
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -48,7 +49,7 @@ def _model_folder(_context: click.Context, _option: object, path: Path | None) -
     return str(path.absolute()) if path else None
 
 
-def method_options(method: Method = Options.method, *, segments: bool = True) -> Decorator:
+def method_options(method: str = Options.method, *, segments: bool = True) -> Decorator:
     """`options`: how to segment. A command that always has marks can leave `--segments` out."""
     segments_option = click.option(
         "--segments", type=int, metavar="K", help="Find K segments without marks."
@@ -59,7 +60,7 @@ def method_options(method: Method = Options.method, *, segments: bool = True) ->
         *([segments_option] if segments else []),
         click.option(
             "--method",
-            type=click.Choice(METHODS),
+            type=click.Choice(list(METHODS)),
             default=method,
             show_default=True,
             help="Compare pixels by colour, by the paper's contours, or by learned features.",

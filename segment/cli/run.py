@@ -18,9 +18,9 @@ from segment.cli.options import (
 )
 from segment.cli.types import UserPath
 from segment.errors import InputError
-from segment.files.atomic import check_folder
-from segment.files.settings import Reading, Saving
+from segment.io.atomic import check_folder
 from segment.options import Options
+from segment.settings import Reading, Saving
 
 
 @click.command()
@@ -75,7 +75,7 @@ def _spare_the_collector() -> None:
 
 
 def _choose_marks(image: Path, scribbles: Path | None, options: Options) -> Path | None:
-    from segment.files.pairing import find_marks
+    from segment.io.pairing import find_marks
 
     check_one_source(scribbles, options)
     if image.is_dir():

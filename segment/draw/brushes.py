@@ -3,9 +3,9 @@
 from itertools import count, islice
 from typing import Any
 
-from segment.draw.ground import Ground
+from segment.colors import BACKGROUND, NAMED_COLORS, OBJECT, Color, label_color
+from segment.draw.saved_marks import SavedMarks
 from segment.draw.strokes import Strokes
-from segment.files.colors import BACKGROUND, NAMED_COLORS, OBJECT, Color, label_color
 
 _SPARE_BRUSHES = 100
 
@@ -15,14 +15,14 @@ def brush_color(value: int) -> Color:
     return label_color(value) if value else NAMED_COLORS["grey"]
 
 
-def describe_brushes(ground: Ground, strokes: Strokes) -> list[dict[str, Any]]:
+def describe_brushes(saved: SavedMarks, strokes: Strokes) -> list[dict[str, Any]]:
     """Must-link, cannot-link, the other labels in use, and then spare ones."""
-    first = (ground.object_value, _background_value(ground))
+    first = (saved.object_value, _background_value(saved))
     painted = {stroke.value for stroke in strokes if stroke.value is not None}
-    used = [*first, *sorted({*ground.labels, *painted} - {*first, ground.unmarked})]
-    taken = {*used, ground.unmarked}
+    used = [*first, *sorted({*saved.labels, *painted} - {*first, saved.unmarked})]
+    taken = {*used, saved.unmarked}
     # A label below the object's would become the object when the saved marks are read.
-    free = (value for value in count(ground.object_value + 1) if value not in taken)
+    free = (value for value in count(saved.object_value + 1) if value not in taken)
     return [
         {
             "value": value,
@@ -33,9 +33,9 @@ def describe_brushes(ground: Ground, strokes: Strokes) -> list[dict[str, Any]]:
     ]
 
 
-def _background_value(ground: Ground) -> int:
-    others = [value for value in ground.labels if value != ground.object_value]
+def _background_value(saved: SavedMarks) -> int:
+    others = [value for value in saved.labels if value != saved.object_value]
     customary = [value for value in (0, BACKGROUND) if value in others]
-    if customary or (others and ground.object_value != OBJECT):
+    if customary or (others and saved.object_value != OBJECT):
         return (customary or others)[0]
-    return next(value for value in count(ground.object_value + 1) if value != ground.unmarked)
+    return next(value for value in count(saved.object_value + 1) if value != saved.unmarked)

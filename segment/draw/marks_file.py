@@ -8,19 +8,19 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from PIL import Image
 
-from segment.draw.ground import Ground, read_ground
+from segment.colors import label_color
+from segment.draw.saved_marks import SavedMarks, read_saved
 from segment.errors import InputError
-from segment.files.colors import label_color
-from segment.files.encoding import png, tiff
-from segment.files.photos import Photo
+from segment.io.encoding import png, tiff
+from segment.io.photos import Photo
 from segment.job import Job
-from segment.render.palette import color_table, indexed
+from segment.render.indexed import color_table, indexed
 
 MarksFile = tuple[str, bytes]
 """A suffix and the content."""
 
 
-def encode_marks(marks: Ground, job: Job, photo: Photo) -> MarksFile:
+def encode_marks(marks: SavedMarks, job: Job, photo: Photo) -> MarksFile:
     """The first form in which the reader finds the same labels, and if possible the same object.
 
     The reader infers what is unmarked and what is the object, and no one form is always
@@ -31,7 +31,7 @@ def encode_marks(marks: Ground, job: Job, photo: Photo) -> MarksFile:
         for suffix, content in _forms(marks):
             trial = Path(folder, f"marks{suffix}")
             trial.write_bytes(content)
-            read = read_ground(replace(job, marks=trial), photo)
+            read = read_saved(replace(job, marks=trial), photo)
             if read.unmarked == marks.unmarked and np.array_equal(read.values, marks.values):
                 if read.object_value == marks.object_value:
                     return suffix, content
@@ -44,7 +44,7 @@ def encode_marks(marks: Ground, job: Job, photo: Photo) -> MarksFile:
     return faithful[0]
 
 
-def _forms(marks: Ground) -> Iterator[MarksFile]:
+def _forms(marks: SavedMarks) -> Iterator[MarksFile]:
     values = marks.values
     if values.dtype == np.uint8 and marks.unmarked == 0:
         colored = indexed(values, color_table({at: label_color(at) for at in marks.labels}))

@@ -58,9 +58,9 @@ def _is_whole(number: object, least: int, most: int) -> bool:
 class Painter:
     """Paints strokes over an image of label values. Strokes that it has seen cost nothing."""
 
-    def __init__(self, ground: np.ndarray, unmarked: int) -> None:
-        self._ground, self._unmarked = ground, unmarked
-        self._values = ground.copy()
+    def __init__(self, saved: np.ndarray, unmarked: int) -> None:
+        self._ground, self._unmarked = saved, unmarked
+        self._values = saved.copy()
         self._painted: Strokes = ()
 
     def paint(self, strokes: Strokes) -> np.ndarray:

@@ -7,16 +7,14 @@ import numpy as np
 from PIL import Image
 
 from segment.draw.brushes import brush_color
-from segment.draw.ground import Ground
+from segment.draw.saved_marks import SavedMarks
 from segment.errors import InputError
-from segment.files.alignment import resize_marks, resize_nearest
-from segment.files.label_images import renumber
-from segment.files.photos import Photo
-from segment.files.segmented import Segmented
-from segment.render.cutout import cutout
-from segment.render.heat import heat_limits, heat_map
-from segment.render.overlay import overlay
-from segment.render.palette import colorize
+from segment.graph.resizing import resize_marks, resize_nearest
+from segment.io.photos import Photo
+from segment.marks.label_images import renumber
+from segment.outputs.segmented import Segmented
+from segment.outputs.views import Views
+from segment.render.indexed import colorize
 
 _LONGEST_SIDE = 4096
 _CRISP_ZOOM = 6
@@ -46,7 +44,7 @@ class Window:
         return resize_nearest(self.crop(array), (self.height, self.width))
 
 
-class Views:
+class Screen:
     """Draws one photo, its marks and its results."""
 
     def __init__(self, photo: Photo, colormap: str) -> None:
@@ -59,18 +57,9 @@ class Views:
         return self._profiled(Image.fromarray(self._pixels(window)))
 
     def result(self, view: str, window: Window, segmented: Segmented) -> Image.Image:
-        result, alpha = segmented.result, segmented.photo.alpha
-        labels = window.sample(result.labels)
-        if view == "overlay":
-            return self._profiled(overlay(self._pixels(window), labels, segmented.colors))
-        if view == "cutout":
-            opacity = None if alpha is None else window.sample(alpha)
-            mask = labels == segmented.object_label
-            return self._profiled(cutout(self._pixels(window), mask, opacity))
-        if view == "indicator":
-            limits = heat_limits(result.indicator, result.labels)
-            return heat_map(window.sample(result.indicator), labels, limits, self._colormap)
-        return heat_map(window.sample(result.renormalized), labels, (-1, 1), self._colormap)
+        return getattr(
+            Views(segmented, self._colormap, window.sample, self._pixels(window)), view
+        )()
 
     def _resized(self, window: Window) -> np.ndarray:
         is_close = window.width >= _CRISP_ZOOM * (window.right - window.left)
@@ -87,9 +76,9 @@ class Views:
         return picture
 
 
-def draw_ground(ground: Ground, window: Window) -> Image.Image:
+def draw_saved(saved: SavedMarks, window: Window) -> Image.Image:
     """The saved marks, on transparency."""
-    numbered, values = renumber(window.crop(ground.values), list(ground.labels), ground.unmarked)
+    numbered, values = renumber(window.crop(saved.values), list(saved.labels), saved.unmarked)
     numbered = resize_marks(numbered, (window.height, window.width))
     picture = colorize(numbered, {label: brush_color(value) for label, value in values.items()})
     picture.putalpha(Image.fromarray(numbered != 0))

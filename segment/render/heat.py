@@ -1,17 +1,11 @@
 """Eigenvectors as heat maps."""
 
 import numpy as np
+from cmap import Colormap
 from PIL import Image
 
-from segment.render.palette import indexed
+from segment.render.indexed import indexed
 
-# Evenly spaced stops, since importing matplotlib for its tables would double the start-up time.
-_STOPS = {
-    "viridis": "440154 48186a 472d7b 424086 3b528b 33638d 2c728e 26828e 21918c "
-    "1fa088 28ae80 3fbc73 5ec962 84d44b addc30 d8e219 fde725",
-    "jet": "000080 0000ff 0080ff 00ffff 80ff80 ffff00 ff8000 ff0000 800000",
-    "gray": "000000 ffffff",
-}
 _NO_SEGMENT = (128, 128, 128)
 _SAMPLE = 50_000
 _TAIL = 0.02
@@ -29,7 +23,9 @@ def heat_map(
     np.fmin(np.fmax(levels, 1, out=levels), 255, out=levels)
     indices = levels.astype(np.uint8)
     indices *= labels != 0
-    return indexed(indices, np.vstack([_NO_SEGMENT, _ramp(colormap)]))
+    # cmap has matplotlib's tables, and takes a seventh of the time to import.
+    ramp = Colormap(colormap)(np.linspace(0, 1, 255))[:, :3] * 255
+    return indexed(indices, np.vstack([_NO_SEGMENT, ramp.round()]))
 
 
 def heat_limits(values: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
@@ -47,9 +43,3 @@ def heat_limits(values: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
         if label
     ]
     return (float(np.min(ranges)), float(np.max(ranges))) if ranges else (0, 0)
-
-
-def _ramp(colormap: str) -> np.ndarray:
-    stops = np.frombuffer(bytes.fromhex(_STOPS[colormap]), np.uint8).reshape(-1, 3)
-    places = np.linspace(0, len(stops) - 1, 255)
-    return np.column_stack([np.interp(places, range(len(stops)), part) for part in stops.T]).round()

@@ -13,20 +13,20 @@ def line_width(shape: tuple[int, ...]) -> float:
 
 def boundary_lines(labels: np.ndarray, width: float) -> Image.Image:
     """The coverage (0..255) of lines that run between pixels of different labels."""
-    canvas = _Canvas(labels.shape, width / 2)
-    canvas.stamp(labels[1:] != labels[:-1], (0.5, 0))
-    canvas.stamp(labels[:, 1:] != labels[:, :-1], (0, 0.5))
-    return canvas.picture()
+    discs = _Coverage(labels.shape, width / 2)
+    discs.stamp(labels[1:] != labels[:-1], (0.5, 0))
+    discs.stamp(labels[:, 1:] != labels[:, :-1], (0, 0.5))
+    return discs.picture()
 
 
 def dots(centres: np.ndarray, radius: float) -> Image.Image:
     """The coverage (0..255) of a disc on each true pixel of `centres`."""
-    canvas = _Canvas(centres.shape, radius)
-    canvas.stamp(centres, (0, 0))
-    return canvas.picture()
+    discs = _Coverage(centres.shape, radius)
+    discs.stamp(centres, (0, 0))
+    return discs.picture()
 
 
-class _Canvas:
+class _Coverage:
     """Coverage by discs of one radius, with a margin so that no disc needs clipping."""
 
     def __init__(self, shape: tuple[int, ...], radius: float):

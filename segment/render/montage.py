@@ -27,10 +27,10 @@ def montage(stack: np.ndarray, slices: list[int]) -> np.ndarray:
     columns = math.ceil(math.sqrt(len(slices)))
     rows = math.ceil(len(slices) / columns)
     shape = (rows * (height + _GAP) - _GAP, columns * (width + _GAP) - _GAP)
-    sheet = np.zeros(shape + stack.shape[3:], stack.dtype)
+    tiled = np.zeros(shape + stack.shape[3:], stack.dtype)
     for place, index in enumerate(slices):
         top, left = place // columns * (height + _GAP), place % columns * (width + _GAP)
-        sheet[top : top + height, left : left + width] = (
+        tiled[top : top + height, left : left + width] = (
             stack[index].repeat(zoom, axis=0).repeat(zoom, axis=1)
         )
-    return sheet
+    return tiled

@@ -3,8 +3,8 @@
 import numpy as np
 from PIL import Image
 
+from segment.render.indexed import Colors, colorize
 from segment.render.lines import boundary_lines, dots, line_width
-from segment.render.palette import Colors, colorize
 
 _TINT = 0.25
 _OUTLINE = (230, 0, 0)

@@ -3,8 +3,9 @@
 import numpy as np
 from PIL import Image
 
+from segment.graph.resizing import nearest_places, resize_marks, resize_nearest
+from segment.render.indexed import Colors
 from segment.render.overlay import constraints, outlines
-from segment.render.palette import Colors
 
 _SIDE = 720
 _LINE_WIDTH = 5
@@ -30,22 +31,12 @@ def strip(
         for picture in (Image.fromarray(photo), *heat_maps)
     )
     photo = np.asarray(original)
-    fitted = np.zeros((height, width), marks.dtype) if points else _resample(marks, height, width)
-    # Carrying each marked pixel over keeps points single, and thin strokes whole.
-    rows, columns = np.nonzero(marks)
-    fitted_rows = ((rows + 0.5) * height / marks.shape[0]).astype(int)
-    fitted_columns = ((columns + 0.5) * width / marks.shape[1]).astype(int)
-    fitted[fitted_rows, fitted_columns] = marks[rows, columns]
+    shape = height, width
+    fitted = np.zeros(shape, marks.dtype) if points else resize_marks(marks, shape)
+    fitted[nearest_places(marks, shape)] = marks[marks != 0]  # A point stays a single pixel.
     return [
         original,
         constraints(photo, fitted, colors, _DOT_RADIUS if points else 0),
         *heat_maps,
-        outlines(photo, _resample(labels, height, width), _LINE_WIDTH),
+        outlines(photo, resize_nearest(labels, shape), _LINE_WIDTH),
     ]
-
-
-def _resample(labels: np.ndarray, height: int, width: int) -> np.ndarray:
-    picture = Image.fromarray(labels.astype(np.int32))
-    return np.asarray(picture.resize((width, height), Image.Resampling.NEAREST)).astype(
-        labels.dtype
-    )

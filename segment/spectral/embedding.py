@@ -1,8 +1,10 @@
 """From eigenvectors to labels: renormalizing, and clustering the rows."""
 
+import warnings
+
 import numpy as np
 
-_KMEANS_STEPS = 50
+_KMEANS_STEPS = 20
 _KMEANS_STARTS = 5
 _TINY = 1e-300
 
@@ -35,42 +37,24 @@ def renormalize_about(vectors: np.ndarray, centres: np.ndarray) -> tuple[np.ndar
     return (columns[0] / lengths / np.abs(axes[:, 0]).max()).clip(-1, 1), memberships
 
 
-def kmeans(rows: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, float]:
-    """Lloyd's iteration from given centres. Returns labels from 0, and the squared error.
+def kmeans(rows: np.ndarray, start: np.ndarray | int, seed: int = 0) -> tuple[np.ndarray, ...]:
+    """Centres, and labels from 0. It starts from given centres, or from so many by k-means++."""
+    from scipy.cluster.vq import kmeans2
 
-    scipy.cluster takes longer to import than this takes to run.
-    """
-    labels = np.full(len(rows), -1)
-    centres = centres.copy()
-    for _ in range(_KMEANS_STEPS):
-        distances = (centres**2).sum(axis=1) - 2 * rows @ centres.T
-        previous, labels = labels, distances.argmin(axis=1)
-        if np.array_equal(labels, previous):
-            break
-        sizes = np.bincount(labels, minlength=len(centres))
-        sums = np.stack([np.bincount(labels, column, len(centres)) for column in rows.T], axis=1)
-        centres[sizes > 0] = sums[sizes > 0] / sizes[sizes > 0, None]
-    return labels, float(((rows - centres[labels]) ** 2).sum())
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # A cluster may well end empty.
+        minit = "++" if isinstance(start, int) else "matrix"
+        return kmeans2(rows, start, _KMEANS_STEPS, minit=minit, check_finite=False, rng=seed)
 
 
 def cluster_rows(rows: np.ndarray, count: int) -> np.ndarray:
-    """The best of a few seeded k-means++ runs. Labels count from 0."""
-    random = np.random.default_rng(0)
-    runs = [kmeans(rows, _spread_centres(rows, count, random)) for _ in range(_KMEANS_STARTS)]
-    return in_order_of_appearance(min(runs, key=lambda run: run[1])[0])
+    """The best of a few seeded k-means runs. Labels count from 0."""
+    runs = (kmeans(rows, int(count), seed) for seed in range(_KMEANS_STARTS))
+    _, labels = min(runs, key=lambda run: ((rows - run[0][run[1]]) ** 2).sum())
+    return in_order_of_appearance(labels)
 
 
 def in_order_of_appearance(labels: np.ndarray) -> np.ndarray:
     """Number the labels again, from 0."""
     _, first, compact = np.unique(labels, return_index=True, return_inverse=True)
     return first.argsort().argsort()[compact]
-
-
-def _spread_centres(rows: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
-    chosen = [int(random.integers(len(rows)))]
-    distances = np.full(len(rows), np.inf)
-    for _ in range(count - 1):
-        offsets = rows - rows[chosen[-1]]
-        distances = np.minimum(distances, np.einsum("ij,ij->i", offsets, offsets) + _TINY)
-        chosen.append(int(random.choice(len(rows), p=distances / distances.sum())))
-    return rows[chosen]

@@ -17,7 +17,7 @@ class FastGE:
     """Solves for the k − 1 vectors that tell k marked sets apart.
 
     Args:
-        weights: W, (n, n). Every connected piece holds a mark or a soft link.
+        weights: W, (n, n). Every connected component holds a mark or a soft link.
         marks: (n,), 0 for unmarked and 1..k.
         settings: For the eigensolver.
         soft_links: (k, n), must-link weights besides those of the marks.
@@ -47,10 +47,10 @@ class FastGE:
         self._centres *= signs
         self.pairs: Eigenpairs = replace(pairs, vectors=pairs.vectors * signs)
 
-    def by_membership(self) -> tuple[Partition, np.ndarray]:
-        """Give each vertex the segment with the nearest centre. Also gives memberships, (k, n)."""
+    def by_membership(self) -> Partition:
+        """Give each vertex the segment with the nearest centre."""
         renormalized, memberships = renormalize_about(self.pairs.vectors, self._centres)
-        return self._partition(memberships.argmax(axis=0), renormalized), memberships
+        return self._partition(memberships.argmax(axis=0), renormalized, memberships)
 
     def as_published(self) -> Partition:
         """The sign of the first vector for two segments, else k-means started at the marks."""
@@ -61,12 +61,14 @@ class FastGE:
             labels = (vectors[:, 0] < 0).astype(np.intp)
         else:
             centres = [rows[self._marks == label + 1].mean(axis=0) for label in range(count)]
-            labels = kmeans(rows, np.array(centres))[0]
-        return self._partition(labels, rows[:, 0])
+            labels = kmeans(rows, np.array(centres))[1]
+        return self._partition(labels, rows[:, 0], renormalize_about(vectors, self._centres)[1])
 
-    def _partition(self, nearest: np.ndarray, renormalized: np.ndarray) -> Partition:
+    def _partition(
+        self, nearest: np.ndarray, renormalized: np.ndarray, memberships: np.ndarray
+    ) -> Partition:
         labels = np.where(self._marks > 0, self._marks, nearest + 1).astype(self._marks.dtype)
-        return Partition(labels, self.pairs.vectors[:, 0], renormalized, self.pairs)
+        return Partition(labels, self.pairs.vectors[:, 0], renormalized, self.pairs, memberships)
 
 
 def start_block(pencil: Pencil, cycle: Operator, guess: np.ndarray | None = None) -> np.ndarray:

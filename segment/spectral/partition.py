@@ -19,9 +19,13 @@ class Settings:
 
 @dataclass(frozen=True)
 class Partition:
-    """Each vertex's label, 1..k, and the first eigenvector before and after renormalizing."""
+    """Each vertex's label, 1..k, and the first eigenvector before and after renormalizing.
+
+    `memberships` is (k, n). Each column sums to 1, and is near a unit vector deep in a segment.
+    """
 
     labels: np.ndarray
     indicator: np.ndarray
     renormalized: np.ndarray
     pairs: Eigenpairs
+    memberships: np.ndarray

@@ -45,11 +45,14 @@ def split_by_walk(weights: sparse.csr_array, count: int, settings: Settings) -> 
     vectors *= np.where(vectors[0] < 0, -1.0, 1.0)
     constant = np.full((pencil.size, 1), 1 / np.sqrt(degrees.sum()))
     rows = unit_rows(np.hstack([vectors, constant]))
-    return Partition(cluster_rows(rows, count) + 1, vectors[:, 0], rows[:, 0], pairs)
+    labels = cluster_rows(rows, count)
+    centres = np.array([rows[labels == label].mean(axis=0) for label in range(labels.max() + 1)])
+    memberships = np.linalg.pinv(centres).T @ rows.T
+    return Partition(labels + 1, vectors[:, 0], rows[:, 0], pairs, memberships)
 
 
 def normalized_cut(weights: sparse.csr_array, labels: np.ndarray) -> float:
-    """Σ cut(A)/vol(A) over the segments: each one's chance that the walk leaves it in a step."""
+    """Σ cut(A)/vol(A) over the segments: the walk's probability of leaving each in a step."""
     edges = weights.tocoo()
     sources = labels[edges.row]
     volumes = np.bincount(sources, edges.data)

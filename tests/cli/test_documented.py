@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from segment.cli import main
-from segment.files.settings import COCO, KINDS
+from segment.settings import COCO, KINDS
 from tests.cases import command, report, save_case
 
 DOCS = Path(__file__).parents[2] / "docs"

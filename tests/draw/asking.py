@@ -5,7 +5,7 @@ import io
 import numpy as np
 from PIL import Image
 
-from segment.draw.album import Album
+from segment.draw.folder import Folder
 from segment.draw.server import create_app
 from segment.job import Job
 from tests.cases import SHAPE
@@ -27,7 +27,7 @@ class Page:
     """A newly started server, and one tab on it."""
 
     def __init__(self, source, out, scribbles=None, **settings):
-        album = Album(Job(source, None, out, **settings), scribbles)
+        album = Folder(Job(source, None, out, **settings), scribbles)
         self.client = create_app(album, TOKEN).test_client()
 
     def get(self, path, **options):

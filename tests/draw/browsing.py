@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
-from segment.draw.album import Album
+from segment.draw.folder import Folder
 from segment.draw.server import open_server
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
@@ -26,7 +26,7 @@ def chromium():
 @contextmanager
 def serving(job):
     """The address of a page for the job's photo or folder."""
-    server, address = open_server(Album(job))
+    server, address = open_server(Folder(job))
     thread = threading.Thread(target=server.serve_forever, args=[0.01])
     thread.start()
     try:

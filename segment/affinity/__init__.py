@@ -1,1 +1,0 @@
-"""From pixels to graphs, and from a coarse partition back to full size."""

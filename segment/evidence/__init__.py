@@ -1,0 +1,1 @@
+"""Sources of per-pixel probabilities. Each has `fit` and `predict`: see `source.py`."""

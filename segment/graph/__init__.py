@@ -1,0 +1,1 @@
+"""Pixels to graphs, in any number of dimensions."""

@@ -1,0 +1,93 @@
+"""What the coarse solve needs of an image, apart from its marks."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+
+from segment.graph.channels import Channels, contrast_space
+from segment.graph.grid import axis_offsets, downsample, lattice, neighbours, smooth
+from segment.graph.pyramid import Level
+from segment.solution import scatter
+
+_WEAKEST_EDGE = 4e-4
+_SMOOTH = 0.15  # Of the mean roughness: below this, all surfaces count as equally smooth.
+_WIDE_BLUR, _SURROUNDINGS_BLUR = 8, 32
+_LONE_LINE = 8  # Times the roughness beside it, past which a line is an outline.
+
+
+class CoarseGraph:
+    """The coarsest level of a pyramid, as a graph. Its vertices are the cells inside."""
+
+    def __init__(self, levels: list[Level], detail: int) -> None:
+        self.levels = levels
+        self.level = levels[-1]
+        self.channels = Channels(levels[0], self.level)
+        self.cells = np.flatnonzero(self.level.mask)
+        self.edges, axes = lattice(self.level.mask, axis_offsets(len(self.level.shape)))
+        self.conductance = self.level.conductance.astype(np.float32)[axes]
+        self.colors = self.channels.colors(self.level.at(self.cells))
+        self.texture = self._texture()
+        self.stage = "coarse" if len(levels) > 1 else "full"
+        # With more detail, the objects are smaller and span as many cells as before.
+        dimensions = max(sum(length > 1 for length in self.level.shape), 1)
+        self.cells_across = (len(self.cells) / detail) ** (1 / dimensions)
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """Each cell's centre, from −1 to 1 along each axis: (axes, n)."""
+        shape = self.level.shape
+        return (np.stack(np.unravel_index(self.cells, shape)) * 2 + 1) / np.c_[list(shape)] - 1
+
+    @cached_property
+    def surroundings(self) -> np.ndarray:
+        """The mean brightness round each cell."""
+        total = self.blur(self.colors[0], _SURROUNDINGS_BLUR)
+        if self.level.inside is None:
+            return total
+        return total / self.blur(np.ones_like(total), _SURROUNDINGS_BLUR)
+
+    def contrast(self, colors: np.ndarray, texture: float) -> np.ndarray:
+        """The squared difference across each edge, with mean 1. `texture` weighs roughness."""
+        space = np.vstack([contrast_space(colors), np.float32(texture) * self.texture[:1]])
+        return relative((self.edges.differences(space) ** 2).sum(axis=0))
+
+    def as_grid(self, values: np.ndarray) -> np.ndarray:
+        """Put one value a vertex in place, with 0 outside."""
+        return scatter(self.cells, self.level.shape, values)
+
+    def blur(self, values: np.ndarray, passes: int = 1) -> np.ndarray:
+        return smooth(self.as_grid(values), passes).take(self.cells)
+
+    def _texture(self) -> np.ndarray:
+        """Each cell's log roughness, its direction, and the log roughness round about: (3, n)."""
+        finer = self.levels[max(len(self.levels) - 2, 0)]
+        brightness = self.channels.brightness(finer.values)
+        slopes = []
+        for axis, (here, there) in enumerate(neighbours(brightness.ndim)):
+            slope = np.zeros_like(brightness)
+            np.subtract(brightness[there], brightness[here], out=slope[here])
+            if finer.inside is not None:
+                slope[here] *= finer.inside[here] & finer.inside[there]
+            # Between thick slices, a difference is a change of shape rather than roughness.
+            weight = np.float32(finer.conductance[axis])
+            slopes.append(downsample(np.abs(slope, out=slope), self.level.steps) * weight)
+        # An outline between smooth surfaces is rough too, but only along a line.
+        total = np.sum(slopes, axis=0)
+        kept = np.minimum(
+            1, _LONE_LINE * ndimage.grey_opening(total, 3) / (total + np.float32(1e-9))
+        )
+        slopes = [smooth(slope * kept).take(self.cells) for slope in slopes]
+        roughness = np.sum(slopes, axis=0)
+        direction = slopes[-1] - slopes[-2]
+        roughness += _SMOOTH * roughness.mean() + 1e-3
+        fine = np.log(roughness / roughness.mean())
+        return np.stack([fine, direction / roughness, self.blur(fine, _WIDE_BLUR)])
+
+
+def relative(contrast: np.ndarray) -> np.ndarray:
+    return contrast / (contrast.sum() / max(len(contrast), 1) + np.float32(1e-7))
+
+
+def edge_weights(barriers: np.ndarray, conductance: np.ndarray) -> np.ndarray:
+    return (np.exp(-np.minimum(barriers, 30)) + np.float32(_WEAKEST_EDGE)) * conductance

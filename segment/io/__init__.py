@@ -1,0 +1,1 @@
+"""Image formats, file names and safe writes."""

@@ -1,0 +1,1 @@
+"""Files to prompts: painted strokes, label images and points."""

@@ -1,0 +1,1 @@
+"""Finds the strokes in a painted file, and the paint of each."""

@@ -1,0 +1,45 @@
+"""Undo what an editor did to a photo's tones, so that only the strokes differ in its copy."""
+
+import numpy as np
+from PIL import Image
+
+from segment.marks.strokes.painted import distance
+from segment.marks.strokes.samples import ALIKE, Samples
+
+ToneCurves = tuple[list[float], list[int]]
+"""A colour matrix and a curve for each channel, as Pillow takes them."""
+
+
+def fit_tone_curves(samples: Samples) -> ToneCurves | None:
+    """How the editor changed the photo's tones, if it did: by a profile, a window, or to grey."""
+    before = np.percentile(distance(samples.marks, samples.photo), 75)
+    if before <= 2 or not samples.is_varied():
+        return None
+    source = np.column_stack([samples.photo.T, np.ones(samples.photo.shape[1])])
+    target = samples.marks.T.astype(float)
+    unpainted = np.ones(len(source), bool)
+    for _ in range(4):
+        matrix = np.linalg.lstsq(source[unpainted], target[unpainted], rcond=1e-6)[0]
+        misfit = np.abs(source @ matrix - target).max(axis=1)
+        unpainted = misfit <= 3 * np.median(misfit) + 1
+    mixed = (source @ matrix).clip(0, 255)
+    curves = [_median_curve(mixed[:, channel], target[:, channel]) for channel in range(3)]
+    tones = matrix.T.ravel().tolist(), np.concatenate(curves).tolist()
+    after = distance(samples.marks, tone(samples.photo.T[None], tones)[0].T)
+    return tones if np.percentile(after, 75) < min(0.6 * before, ALIKE / 2) else None
+
+
+def _median_curve(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """A table from source to target levels; the rarest levels keep their neighbours' offset."""
+    size = max(1, len(source) // 48)
+    groups = np.argsort(source)[: len(source) // size * size].reshape(-1, size)
+    levels = source[groups[:, size // 2]]
+    offsets = np.median((target - source)[groups], axis=1)
+    table = np.arange(256) + np.interp(np.arange(256), levels, offsets)
+    return table.round().clip(0, 255).astype(int)
+
+
+def tone(rgb: np.ndarray, tones: ToneCurves) -> np.ndarray:
+    """An RGB picture with these tones."""
+    matrix, curves = tones
+    return np.asarray(Image.fromarray(rgb).convert("RGB", tuple(matrix)).point(curves))

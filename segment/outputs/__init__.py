@@ -1,0 +1,1 @@
+"""A result as named files: labels, pictures and the report."""

@@ -1,0 +1,56 @@
+"""NAME.report.json: what was done, and what came of it."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from segment.outputs.segmented import Segmented
+
+FORMAT_VERSION = 1
+
+Report = dict[str, Any]
+
+
+def describe(segmented: Segmented) -> Report:
+    """The part of a report that tells of the photo, the segments and the solve."""
+    photo, marks, result = segmented.photo, segmented.marks, segmented.result
+    return {
+        "shape": list(photo.shape),
+        "spacing": photo.spacing and list(photo.spacing),
+        "unit": photo.unit,
+        "slices": segmented.slices,
+        "marks": marks and marks.reading,
+        "object": segmented.values[segmented.object_label],
+        "unmarked": segmented.unmarked,
+        "areas": {str(segmented.values[label]): area for label, area in segmented.areas.items()},
+        "colors": {
+            str(segmented.values[label]): f"#{bytes(color).hex()}"
+            for label, color in segmented.colors.items()
+        },
+        "eigenvalues": result.eigenvalues.tolist(),
+        "residuals": result.residuals.tolist(),
+        "iterations": result.iterations,
+        "solves": [asdict(solve) for solve in result.solves],
+        "normalized_cut": result.normalized_cut,
+        "notes": list(result.notes),
+    }
+
+
+def report_text(report: Report) -> str:
+    """JSON in plain ASCII, which any console can show."""
+    return json.dumps(report, indent=2, default=lambda number: number.item())
+
+
+def read_report(path: Path) -> Report | None:
+    """An earlier report, or None if there is none in this format."""
+    try:
+        report = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None
+    is_ours = (
+        isinstance(report, dict)
+        and report.get("format_version") == FORMAT_VERSION
+        and {"saved", "files"} <= report.keys()
+    )
+    return report if is_ours else None
