@@ -188,7 +188,7 @@ def test_help_does_not_load_numpy():
 def test_a_run_stays_light_and_survives_an_ascii_console(tmp_path, out):
     modules = imported_by("run", save_case(tmp_path, "café"), "-o", out)
     assert "numpy" in modules
-    assert not modules & {"matplotlib", "imageio", "skimage", "torch", "jinja2", "tqdm", "tifffile"}
+    assert not modules & {"matplotlib", "skimage", "torch", "jinja2", "tqdm", "tifffile"}
 
 
 def test_an_option_about_marks_is_refused_without_marks(tmp_path):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from segment import methods
 from segment.draw.strokes import Painter, Stroke
+from segment.solvers import color
 from tests.cases import SHAPE, disc
 from tests.draw.asking import INSIDE, OUTSIDE, WHOLE, Page, stroke
 
@@ -28,9 +28,9 @@ def test_the_image_is_prepared_once_and_a_change_of_view_solves_nothing(photo, o
     calls = []
 
     def record(name):
-        original = getattr(methods.CoarseToFine, name)
+        original = getattr(color.ColorSolver, name)
         monkeypatch.setattr(
-            methods.CoarseToFine, name, lambda *given: calls.append(name) or original(*given)
+            color.ColorSolver, name, lambda *given: calls.append(name) or original(*given)
         )
 
     record("__init__")
