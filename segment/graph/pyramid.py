@@ -1,11 +1,11 @@
 """An image at full size and at a few coarser ones."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from segment.graph.grid import Shape, downsample
+from segment.graph.grid import Index, Shape, downsample
 
 _CELLS_2D = 11_000
 _CELLS_3D = 30_000
@@ -49,6 +49,14 @@ class Level:
     def at(self, cells: np.ndarray) -> np.ndarray:
         """The values, (m, channels), at flat indices."""
         return self.values.reshape(-1, self.values.shape[-1]).take(cells, axis=0)
+
+    def crop(self, window: Index) -> "Level":
+        inside = None if self.inside is None or self.inside[window].all() else self.inside[window]
+        return replace(
+            self,
+            values=np.ascontiguousarray(self.values[window]),
+            inside=None if inside is None else np.ascontiguousarray(inside),
+        )
 
     def holding(self, cells: np.ndarray, finer: "Level") -> np.ndarray:
         """The flat indices of the cells that hold these cells of a finer level."""

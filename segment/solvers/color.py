@@ -1,13 +1,16 @@
 """The default method: a coarse solve on colour and texture, then narrow bands up to full size."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from scipy import ndimage
 
 from segment.evidence.color import fit_colors
 from segment.graph.coarse_graph import CoarseGraph
 from segment.graph.pyramid import Level, build_pyramid
 from segment.multiscale.band import refine
+from segment.multiscale.boxes import solve_in_boxes
 from segment.multiscale.coarse import Model, partition_marked, partition_unmarked
 from segment.multiscale.grouping import MOST_GROUPS, Grouping, solve_in_groups
 from segment.multiscale.seeds import MarkedPixels, detail_needed, marks_by_level, place_seeds
@@ -30,7 +33,16 @@ class ColorSolver:
         self._finer: ColorSolver | None = None
 
     def with_prompts(self, prompts: Prompts, log: SolveLog) -> Solution:
-        return solve_in_groups(self._solve, prompts, self._image.spacing, log)
+        def solve(unboxed: Prompts) -> Solution:
+            marked = _with_presumed_marks(unboxed, self._image)
+            return solve_in_groups(self._solve, marked, self._image.spacing, log)
+
+        def solve_crop(crop: Level, boxed: Prompts) -> Solution:
+            return ColorSolver(crop, self._options)._solve(_with_presumed_marks(boxed, crop), log)
+
+        if prompts.boxes:
+            return solve_in_boxes(solve, solve_crop, self._image, prompts)
+        return solve(prompts)
 
     def without_prompts(self, count: int, log: SolveLog) -> Solution:
         graph = self._graph
@@ -85,3 +97,22 @@ class ColorSolver:
     def _upsampler(self, partition: Partition, labels: np.ndarray) -> partial[np.ndarray]:
         coarse, factors = self._graph.as_grid(partition.labels), self._graph.level.factors
         return partial(upsample_field, coarse, factors, labels)
+
+
+def _with_presumed_marks(prompts: Prompts, image: Level) -> Prompts:
+    """An unmarked object gets the middle of its box, and an unmarked background the border."""
+    missing = set(prompts.labels) - set(np.unique(prompts.marks[prompts.marks > 0]).tolist())
+    if not missing:
+        return prompts
+    marks = prompts.marks.astype(np.min_scalar_type(len(prompts.labels)))
+    for label in sorted(missing):
+        free = image.mask & (marks == 0)
+        if label == prompts.background:
+            marks[free & ~ndimage.binary_erosion(image.mask)] = label
+            continue
+        for box in prompts.boxes:
+            if (mask := getattr(box, "mask", None)) is not None and mask.any():
+                free[tuple(map(slice, box.start, box.stop))] &= mask
+        depth = ndimage.distance_transform_cdt(np.pad(free, 1))[(slice(1, -1),) * free.ndim]
+        marks[depth > 0.7 * depth.max()] = label
+    return replace(prompts, strokes=marks, points=())
