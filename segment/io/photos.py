@@ -10,11 +10,6 @@ from segment.colors import label_color
 from segment.io.decoding import count_pixels, decode
 from segment.io.raster import naming
 
-PHOTO_SUFFIXES = frozenset(
-    {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp", ".bmp", ".gif", ".avif"}
-    | {".heic", ".heif", ".jp2", ".ppm", ".pgm", ".npy"}
-)
-
 _RANGE_SAMPLES = 1_000_000
 _CLIPPED_PERCENT = 0.05
 
