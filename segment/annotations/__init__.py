@@ -1,0 +1,1 @@
+"""Data sets in other tools' formats: classes, importers and writers."""
