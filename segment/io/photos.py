@@ -1,17 +1,19 @@
 """Read a photo or a stack: upright, at its full depth, and with its alpha set apart."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from segment.colors import label_color
+from segment.errors import InputError
 from segment.io.decoding import count_pixels, decode
-from segment.io.raster import naming
+from segment.io.display import to_display
+from segment.io.geometry import Geometry, place
+from segment.io.raster import Raster, naming
 
-_RANGE_SAMPLES = 1_000_000
-_CLIPPED_PERCENT = 0.05
+_COLOR_NAMES = ("red", "green", "blue")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,11 @@ class Photo:
         icc_profile: The colour profile, if it describes `pixels`.
         orientation: The EXIF orientation that was applied.
         stored_axes: The spatial axes in the file's order, which its marks are taken to share.
+        stains: Each channel's name, or its number in the file from 1, if the channels are
+            separate measurements and not a picture's grey or colours.
+        geometry: Where the voxels of a medical scan lie.
+        original: The colour picture that these channels were picked from, since marks may be
+            painted on a copy of it.
     """
 
     pixels: np.ndarray
@@ -37,17 +44,60 @@ class Photo:
     icc_profile: bytes | None = None
     orientation: int = 1
     stored_axes: str | None = None
+    stains: tuple[str, ...] = ()
+    geometry: Geometry | None = None
+    original: "Photo | None" = None
+
+    @property
+    def channel_names(self) -> tuple[str, ...]:
+        """A name for each channel."""
+        count = self.pixels.reshape(*self.shape, -1).shape[-1]
+        return self.stains or (_COLOR_NAMES if count == 3 else _numbered(("",) * count))
 
     @cached_property
     def display(self) -> np.ndarray:
-        """The photo as uint8 RGB: 8-bit data as it is, other types scaled by the data."""
-        return to_display(self.pixels.reshape(*self.shape, -1))
+        """The photo as uint8 RGB: an 8-bit picture as it is, and all else scaled by the data."""
+        return to_display(self.pixels.reshape(*self.shape, -1), bool(self.stains))
 
 
-def read_photo(path: Path, axes: str | None = None) -> Photo:
-    """Read a photo or a stack; `axes`, such as "ZYX", overrides what a TIFF or .npy file says."""
+def read_photo(path: Path, axes: str | None = None, channels: Sequence[str] = ()) -> Photo:
+    """Read a photo, a stack or a folder with a DICOM series.
+
+    Args:
+        axes: Such as "ZYX"; overrides what the file says.
+        channels: The channels to keep, each by its name or by its number from 1.
+    """
     with naming(path):
-        stored = decode(path, axes)
+        photo = _upright(decode(path, axes))
+        return _picked(photo, channels) if channels else photo
+
+
+def decode_beside(path: Path, photo: Photo, blank: int | None = None) -> Raster:
+    """Decode marks, a mask or truth. If both files are scans, it comes on the photo's grid.
+
+    Args:
+        blank: The unmarked value, if the file holds strokes; `place` says what that changes.
+    """
+    raster = decode(path, expected_axes=photo.stored_axes)
+    if raster.geometry is None or photo.geometry is None:
+        return raster
+    channels = raster.pixels.reshape(*(1, *raster.shape)[-3:], -1)
+    placed = [
+        place(channel, raster.geometry, photo.geometry, (1, *photo.shape)[-3:], blank)
+        for channel in np.moveaxis(channels, -1, 0)
+    ]
+    pixels = placed[0] if len(placed) == 1 else np.stack(placed, axis=-1)
+    pixels = pixels if len(photo.shape) == 3 else pixels[0]
+    return replace(raster, pixels=pixels, axes="ZYX"[-len(photo.shape) :], geometry=photo.geometry)
+
+
+def photo_pixels(path: Path) -> int:
+    """The number of pixels or voxels, from the header alone."""
+    with naming(path):
+        return count_pixels(path)
+
+
+def _upright(stored: Raster) -> Photo:
     raster = stored.turned(stored.orientation)
     pixels = raster.colors()
     pixels = np.ascontiguousarray(pixels, dtype=pixels.dtype.newbyteorder("="))
@@ -62,41 +112,32 @@ def read_photo(path: Path, axes: str | None = None) -> Photo:
         icc_profile=profile if profile and profile[16:20] == profile_space else None,
         orientation=stored.orientation,
         stored_axes=raster.axes,
+        stains=_numbered(raster.stains),
+        geometry=raster.geometry,
     )
 
 
-def photo_pixels(path: Path) -> int:
-    """The number of pixels or voxels, from the header alone."""
-    with naming(path):
-        return count_pixels(path)
+def _numbered(names: Sequence[str]) -> tuple[str, ...]:
+    """The names, or numbers unless the names tell all channels apart."""
+    distinct = all(names) and len({name.casefold() for name in names}) == len(names)
+    return tuple(names) if distinct else tuple(str(index + 1) for index in range(len(names)))
 
 
-def to_display(channels: np.ndarray) -> np.ndarray:
-    """Any number of channels on the last axis, as uint8 RGB."""
-    count = channels.shape[-1]
-    if count in (1, 3):
-        scaled = channels if channels.dtype == np.uint8 else _stretch(channels)
-        return scaled if count == 3 else scaled.repeat(3, axis=-1)
-    # As in a microscope's composite view, each channel has its own range and its own tint.
-    tints = [(0, 255, 0), (255, 0, 255)] if count == 2 else map(label_color, range(1, count + 1))
-    blend = np.zeros((*channels.shape[:-1], 3), np.float32)
-    for index, tint in enumerate(tints):
-        blend += _stretch(channels[..., index, None]) * np.array(tint, np.float32)
-    return _stretch(blend)
-
-
-def _stretch(values: np.ndarray) -> np.ndarray:
-    """The range of the data as 0 to 255, so that a few hot pixels do not darken the rest."""
-    sample = values.flat[:: values.size // _RANGE_SAMPLES * 6 + 1].astype(np.float64)
-    sample = sample[np.isfinite(sample)]
-    if sample.size == 0:
-        return np.zeros(values.shape, np.uint8)
-    low, high = np.percentile(sample, (_CLIPPED_PERCENT, 100 - _CLIPPED_PERCENT))
-    if low == high:
-        low, high = sample.min(), sample.max()
-    scaled = np.subtract(values, low, dtype=np.result_type(values.dtype, np.float32))
-    scaled /= (high - low) or 1
-    np.nan_to_num(scaled, copy=False, posinf=0)
-    np.clip(scaled, 0, 1, out=scaled)
-    scaled *= 255
-    return scaled.round(out=scaled).astype(np.uint8)
+def _picked(photo: Photo, channels: Sequence[str]) -> Photo:
+    names = photo.channel_names
+    indices = {str(index + 1): index for index in range(len(names))}
+    indices |= {name.casefold(): index for index, name in enumerate(names)}
+    for channel in channels:
+        if channel.casefold() not in indices:
+            listed = ", ".join(dict.fromkeys([*_numbered(("",) * len(names)), *names]))
+            raise InputError(f"it has no channel {channel!r}: give --channel one of {listed}.")
+    picked = list(dict.fromkeys(indices[channel.casefold()] for channel in channels))
+    if picked == list(range(len(names))):
+        return photo
+    return replace(
+        photo,
+        pixels=photo.pixels.take(picked if len(picked) > 1 else picked[0], axis=-1),
+        icc_profile=None,
+        stains=tuple(names[index] for index in picked),
+        original=photo if names == _COLOR_NAMES else None,
+    )

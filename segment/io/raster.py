@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from segment.errors import InputError
+from segment.io.geometry import Geometry
 from segment.limits import MAX_PIXELS
 
 _MAX_SAMPLES = 4 * MAX_PIXELS
@@ -25,6 +26,10 @@ class Raster:
         palette: RGB rows as uint8, if `pixels` are indices.
         orientation: The EXIF code that makes it upright.
         lossy: Whether the format blurs colours.
+        stains: Each channel's name, or "", if the channels are separate measurements.
+        geometry: Where the voxels of a medical scan lie.
+        segment_names: Each value's name, if the file says that it holds segments.
+        segment_colors: The colours that such a file gives them.
     """
 
     pixels: np.ndarray
@@ -36,6 +41,10 @@ class Raster:
     spacing: tuple[float, ...] | None = None
     unit: str | None = None
     icc_profile: bytes | None = None
+    stains: tuple[str, ...] = ()
+    geometry: Geometry | None = None
+    segment_names: dict[int, str] = field(default_factory=dict)
+    segment_colors: dict[int, tuple[int, int, int]] = field(default_factory=dict)
 
     @property
     def shape(self) -> tuple[int, ...]:
