@@ -5,6 +5,41 @@ import math
 import numpy as np
 from PIL import Image, ImageChops, ImageFilter
 
+from segment.graph.grid import Index
+from segment.matting.fringe import Fringe, bounding_box
+
+
+def on_transparency(
+    image: np.ndarray,
+    opacity: np.ndarray,
+    fringe: Fringe,
+    box: Index,
+    margins: list[tuple[int, int]],
+) -> np.ndarray:
+    """A box of the image, with the fringe's colours, `opacity` as a last channel, and margins.
+
+    Transparent pixels take the object's mean colour: they give nothing away, and leave no dark
+    rim in a program that resizes naively.
+    """
+    rows, columns = np.divmod(fringe.pixels, opacity.shape[1])
+    shown = opacity[rows, columns] > 0
+    image, opacity = image[box], np.pad(opacity[box], margins)
+    top, left = margins[0][0], margins[1][0]
+    picture = np.zeros((*opacity.shape, image.shape[-1] + 1), image.dtype)
+    if (tight := bounding_box(opacity)) is None:
+        return picture
+    visible = opacity[tight] > 0
+    piece = image[tight[0].start - top :, tight[1].start - left :][: len(visible), : len(visible.T)]
+    mean = _mean_color(piece, visible)
+    picture[0, :, :-1] = mean
+    picture[1:] = picture[0]
+    for channel in range(image.shape[-1]):
+        np.copyto(picture[tight][..., channel], piece[..., channel], where=visible)
+    picture[tight][..., -1] = opacity[tight]
+    places = rows[shown] + top - box[0].start, columns[shown] + left - box[1].start
+    picture[(*places, slice(-1))] = fringe.colors[shown]
+    return picture
+
 
 def cutout(photo: np.ndarray, mask: np.ndarray, alpha: np.ndarray | None = None) -> Image.Image:
     """The pixels of `photo` (uint8 RGB) under `mask`, unchanged, and no more opaque than `alpha`.
