@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from segment.pipeline import Segmenter, segment_image
     from segment.result import Segmentation
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "ConvergenceError",
     "InputError",

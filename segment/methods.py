@@ -35,3 +35,4 @@ METHODS = {
         model_bytes=1_000_000_000,
     ),
 }
+FIND_ALL = Method("segment.solvers.classifier:ClassifierSolver", takes_volumes=True)

@@ -7,7 +7,7 @@ from numbers import Integral
 
 from segment.errors import InputError
 from segment.limits import MAX_UNMARKED_SEGMENTS
-from segment.methods import METHODS
+from segment.methods import FIND_ALL, METHODS, Method
 
 Progress = Callable[[str], None]
 """Told, in a few words, what is being done."""
@@ -24,7 +24,8 @@ class Options:
         full_resolution: Solve on all pixels at once, instead of coarse to fine.
         mu: The pencil's shift μ. None follows the scale of the problem.
         tol: The relative residual at which the eigensolver stops.
-        model: A folder that holds the learned method's model. None takes it from the hub.
+        model: The learned method's model, as a folder or a name on the hub.
+        find_all: Take the marks as examples, and label everything that looks like them.
     """
 
     method: str = "color"
@@ -34,6 +35,7 @@ class Options:
     mu: float | None = None
     tol: float = 1e-3
     model: str | None = None
+    find_all: bool = False
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
@@ -48,15 +50,23 @@ class Options:
             raise InputError("mu must be a number above 0.")
         if not 0 < self.tol < 1:
             raise InputError("tol must be a number between 0 and 1.")
+        if self.find_all and (self.segments or self.method != Options.method):
+            raise InputError("--find-all learns from marks: leave out --method and --segments.")
         for name in ("appearance", "full_resolution", "model"):
             users = [key for key, method in METHODS.items() if name in method.options]
-            if getattr(self, name) != getattr(Options, name) and self.method not in users:
+            if getattr(self, name) != getattr(Options, name) and name not in self.entry.options:
+                chosen = "--find-all" if self.find_all else f"the {self.method} method"
                 raise InputError(
-                    f"--{name.replace('_', '-')} does not apply to the {self.method} method: "
+                    f"--{name.replace('_', '-')} does not apply to {chosen}: "
                     f"leave it out, or use --method {' or '.join(users)}."
                 )
 
     @property
+    def entry(self) -> Method:
+        """The chosen entry of the table of methods."""
+        return FIND_ALL if self.find_all else METHODS[self.method]
+
+    @property
     def all_at_once(self) -> bool:
         """Whether one solve covers all pixels."""
-        return self.full_resolution or not METHODS[self.method].multiscale
+        return self.full_resolution or not self.entry.multiscale

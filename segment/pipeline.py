@@ -10,15 +10,15 @@ from numpy.typing import ArrayLike
 
 from segment.errors import InputError
 from segment.graph.pyramid import Level
-from segment.methods import METHODS
 from segment.options import Options, Progress
+from segment.prompting import Places, add_prompts, confine_to_boxes, with_boxes_round_marks
 from segment.prompts import Prompts
 from segment.region import Region
 from segment.result import Segmentation
 from segment.runtime import one_blas_thread
 from segment.solve_log import SolveLog
 from segment.solvers import Solver
-from segment.validation import as_level, as_prompts, require_marks_or_segments
+from segment.validation import as_level, as_prompts, numbered_prompts, require_marks_or_segments
 
 
 def segment_image(
@@ -26,6 +26,9 @@ def segment_image(
     marks: ArrayLike | Prompts | None = None,
     *,
     background: int | None = None,
+    boxes: Places = (),
+    points: Places = (),
+    background_points: Places = (),
     spacing: Sequence[float] | None = None,
     roi: ArrayLike | None = None,
     progress: Progress | None = None,
@@ -39,6 +42,8 @@ def segment_image(
         marks: Integers of the spatial shape, 0 where unmarked. Leave out with `segments=K`; the
             spatial axes are then those of `spacing` or `roi`, or else the first two.
         background: The label that is no object.
+        boxes: Each (x0, y0, x1, y1) holds an object. x1 and y1 are excluded.
+        points, background_points: Each (x, y) lies on the object, or on the background.
         spacing: The size of a pixel along each spatial axis.
         roi: True where pixels are to be segmented. The rest get label 0.
         progress: Called often, with a few words on what is being done.
@@ -49,7 +54,14 @@ def segment_image(
         ConvergenceError: If a solve does not reach its tolerance.
     """
     segmenter = Segmenter(image, spacing=spacing, roi=roi, **options)
-    return segmenter.segment(marks, progress, background=background)
+    return segmenter.segment(
+        marks,
+        progress,
+        background=background,
+        boxes=boxes,
+        points=points,
+        background_points=background_points,
+    )
 
 
 class Segmenter:
@@ -83,31 +95,39 @@ class Segmenter:
         progress: Progress | None = None,
         *,
         background: int | None = None,
+        boxes: Places = (),
+        points: Places = (),
+        background_points: Places = (),
     ) -> Segmentation:
-        require_marks_or_segments(marks, self.options.segments)
+        boxes, points, background_points = list(boxes), list(points), list(background_points)
+        axes = [np.size(box) // 2 for box in boxes] + list(map(np.size, points + background_points))
+        require_marks_or_segments(axes or None if marks is None else marks, self.options.segments)
         log = SolveLog(self.options, progress)
-        with one_blas_thread():
-            with log.stage("prepare"):
-                level = self._as_level(marks.strokes if isinstance(marks, Prompts) else marks)
-                region = Region(level.inside)
-                if marks is not None:
-                    prompts, names = as_prompts(marks, level.shape, background, region)
-                    level = replace(level, inside=region.without_unmarked_islands(prompts.marks))
-                solver = self._prepared(level)
-            if marks is None:
-                return log.result(solver.without_prompts(self.options.segments or 0, log))
-            solution = solver.with_prompts(prompts, log)
-        notes = (*region.notes, *solution.notes)
-        solution = replace(solution, labels=region.settle(solution.labels), notes=notes)
-        return log.result(solution, names)
+        with one_blas_thread(), log.stage("prepare"):
+            strokes = marks.strokes if isinstance(marks, Prompts) else marks
+            level = self._as_level(3 if strokes is None and 3 in axes else _ndim(strokes))
+            if self.options.segments:
+                if background is not None:
+                    raise InputError("background names a label of the marks: leave it out.")
+                return log.result(self._prepared(level).without_prompts(self.options.segments, log))
+            given = np.zeros(level.shape, np.uint8) if marks is None else marks
+            prompts = as_prompts(given, level.shape, background)
+            return self._solve(add_prompts(prompts, boxes, points, background_points), level, log)
 
-    def _as_level(self, marks: ArrayLike | None) -> Level:
-        if marks is not None:
-            ndim = np.ndim(marks)
-        elif self._spacing is not None:
-            ndim = len(self._spacing)
-        else:
-            ndim = 2 if self._roi is None else np.ndim(self._roi)
+    def _solve(self, given: Prompts, level: Level, log: SolveLog) -> Segmentation:
+        region = Region(level.inside)
+        prompts, names = numbered_prompts(given, region)
+        prompts = with_boxes_round_marks(prompts)
+        if level.inside is not None and not self.options.find_all and _all_marked(prompts):
+            level = replace(level, inside=region.without_unmarked_islands(prompts.marks))
+        solution = self._prepared(level).with_prompts(prompts, log)
+        labels = region.settle(solution.labels)
+        confine_to_boxes(labels, prompts)
+        notes = (*region.notes, *solution.notes)
+        return log.result(replace(solution, labels=labels, notes=notes), names)
+
+    def _as_level(self, ndim: int | None) -> Level:
+        ndim = ndim or (_ndim(self._roi) or 2 if self._spacing is None else len(self._spacing))
         if self._level is None or len(self._level.shape) != ndim:
             level = as_level(self._image, ndim, self._spacing, self._roi)
             _require_supported(level, self.options)
@@ -117,9 +137,18 @@ class Segmenter:
     def _prepared(self, level: Level) -> Solver:
         # Marks can cut the region down, by leaving some of its islands out.
         if self._solver is None or not _same_region(level.inside, self._inside):
-            kind = resolve_name(METHODS[self.options.method].solver)
+            kind = resolve_name(self.options.entry.solver)
             self._solver, self._inside = kind(level, self.options), level.inside
         return self._solver
+
+
+def _ndim(array: ArrayLike | None) -> int | None:
+    return None if array is None else np.ndim(array) or -1
+
+
+def _all_marked(prompts: Prompts) -> bool:
+    """Else an island without marks may still be a boxed object's, or the background's."""
+    return not prompts.boxes and (prompts.background is None or prompts.background in prompts.marks)
 
 
 def _same_region(one: np.ndarray | None, other: np.ndarray | None) -> bool:
@@ -127,7 +156,7 @@ def _same_region(one: np.ndarray | None, other: np.ndarray | None) -> bool:
 
 
 def _require_supported(level: Level, options: Options) -> None:
-    method = METHODS[options.method]
+    method = options.entry
     if not method.takes_volumes and len(level.shape) == 3:
         raise InputError(f"The {options.method} method takes 2-D pictures. Use --method color.")
     limit = method.most_pixels_at_once

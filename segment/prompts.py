@@ -1,10 +1,14 @@
 """What the user said about an image: strokes, points and boxes, and what each segment is."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
+
+OBJECT, BACKGROUND = 1, 2
+"""The customary labels: those of green and red."""
 
 Role = Literal["object", "background"]
 
@@ -28,11 +32,26 @@ class Point:
 
 @dataclass(frozen=True)
 class Box:
-    """A segment lies within `start` to `stop`, as (z,) y, x. `stop` is excluded."""
+    """A segment lies within `start` to `stop`, as (z,) y, x. `stop` is excluded.
+
+    `mask` has the box's shape, and is a first guess at the segment, such as a polygon's inside.
+    """
 
     label: int
     start: tuple[int, ...]
     stop: tuple[int, ...]
+    mask: np.ndarray | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def window(self) -> tuple[slice, ...]:
+        return tuple(map(slice, self.start, self.stop))
+
+    @property
+    def size(self) -> int:
+        return math.prod(side.stop - side.start for side in self.window)
+
+    def holds(self, position: tuple[int, ...]) -> bool:
+        return all(a <= at < b for a, at, b in zip(self.start, position, self.stop, strict=True))
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 from segment.errors import InputError
 from segment.graph.pyramid import Level, full_size
 from segment.limits import MAX_PIXELS, MAX_SEGMENTS
-from segment.prompts import Prompts, with_roles
+from segment.prompts import Prompts, Segment, with_roles
 from segment.region import Region
 
 _LARGEST_FOR_TABLE = 1 << 20
@@ -52,22 +53,42 @@ def as_level(
 
 
 def as_prompts(
-    marks: ArrayLike | Prompts, shape: tuple[int, ...], background: int | None, region: Region
-) -> tuple[Prompts, np.ndarray]:
-    """Prompts within the region and labelled 1..k, and the table back to the caller's labels."""
-    given = marks if isinstance(marks, Prompts) else Prompts(np.asarray(marks), ())
-    numbered, names = number_labels(region.clip(as_marks(given.marks, shape)))
-    numbers = {name: number for number, name in enumerate(names.tolist()) if number}
-    if background is not None and background not in numbers:
+    marks: ArrayLike | Prompts, shape: tuple[int, ...], background: int | None
+) -> Prompts:
+    """Marks with a segment for each label. Their roles are known if `background` is."""
+    if isinstance(marks, Prompts):
+        prompts = replace(marks, strokes=as_marks(marks.strokes, shape))
+    else:
+        strokes = as_marks(marks, shape)
+        prompts = Prompts(strokes, with_roles(_used(strokes).tolist(), None, None))
+    if background is None:
+        return prompts
+    if not isinstance(background, Integral) or background < 1:
+        raise InputError("background must be a label: a whole number from 1 up.")
+    if background not in prompts.labels and len(prompts.labels) > 1 and not prompts.boxes:
         raise InputError(f"The marks have no label {background}: name the background's own.")
-    segments = [
-        replace(segment, label=numbers[segment.label])
-        for segment in given.segments
-        if segment.label in numbers
-    ]
-    if background is not None or not segments:
-        segments = list(with_roles(list(numbers.values()), None, numbers.get(background)))
-    return Prompts(numbered, tuple(segments)), names
+    objects = [replace(s, role="object") for s in prompts.segments if s.label != background]
+    return replace(prompts, segments=(*objects, Segment(int(background), "background")))
+
+
+def numbered_prompts(prompts: Prompts, region: Region) -> tuple[Prompts, np.ndarray]:
+    """Prompts within the region and labelled 1..k, and the table back to the caller's labels."""
+    marks = region.clip(prompts.marks)
+    marked = _used(marks).tolist()
+    if unknown := set(marked) - set(prompts.labels):
+        raise InputError(f"The prompts have marks of label {min(unknown)}, but no such segment.")
+    present = {*marked, *(box.label for box in prompts.boxes), prompts.background} - {None}
+    segments = [segment for segment in prompts.segments if segment.label in present]
+    _check_count(len(segments))
+    used = [0, *sorted(segment.label for segment in segments)]
+    names = np.array(used, marks.dtype if used[-1] <= np.iinfo(marks.dtype).max else np.int64)
+    number = {label: at for at, label in enumerate(used)}
+    return Prompts(
+        _numbered(marks, names),
+        tuple(replace(segment, label=number[segment.label]) for segment in segments),
+        tuple(replace(p, label=number[p.label]) for p in prompts.points if marks[p.position]),
+        tuple(replace(box, label=number[box.label]) for box in prompts.boxes),
+    ), names
 
 
 def as_marks(marks: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
@@ -82,23 +103,35 @@ def as_marks(marks: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
 
 def number_labels(marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The marks as 1..k, and the table from those back to their own values."""
+    used = _used(marks)
+    _check_count(len(used))
+    names = np.insert(used, 0, 0).astype(marks.dtype)
+    return _numbered(marks, names), names
+
+
+def _used(marks: np.ndarray) -> np.ndarray:
     painted = marks[marks != 0]
     small = painted.max(initial=0) < _LARGEST_FOR_TABLE
-    used = np.flatnonzero(np.bincount(painted.astype(np.intp))) if small else np.unique(painted)
-    if len(used) < 2:
+    return np.flatnonzero(np.bincount(painted.astype(np.intp))) if small else np.unique(painted)
+
+
+def _check_count(count: int) -> None:
+    if count < 2:
         raise InputError(
-            f"The marks hold {len(used)} label{'s' * (len(used) != 1)} on pixels that can be "
-            "segmented, and at least 2 are needed. Mark both the object and what is not the object."
+            "The marks need at least 2 labels, or an object's, on pixels that can be segmented. "
+            "Mark the object, and what is not the object."
         )
-    if len(used) > MAX_SEGMENTS:
-        raise InputError(f"The marks hold {len(used):,} labels; the limit is {MAX_SEGMENTS:,}.")
-    names = np.insert(used, 0, 0).astype(marks.dtype)
-    kind = np.min_scalar_type(len(used))
-    if used[-1] == len(used):
-        return np.ascontiguousarray(marks, kind), names
+    if count > MAX_SEGMENTS:
+        raise InputError(f"The marks hold {count:,} labels; the limit is {MAX_SEGMENTS:,}.")
+
+
+def _numbered(marks: np.ndarray, names: np.ndarray) -> np.ndarray:
+    kind = np.min_scalar_type(len(names) - 1)
+    if names[-1] == len(names) - 1:
+        return np.ascontiguousarray(marks, kind)
     numbered = np.zeros(marks.shape, kind)
-    numbered[marks != 0] = np.searchsorted(names, painted)
-    return numbered, names
+    numbered[marks != 0] = np.searchsorted(names, marks[marks != 0])
+    return numbered
 
 
 def require_marks_or_segments(marks: object, segments: int | None) -> None:

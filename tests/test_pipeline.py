@@ -114,7 +114,12 @@ def test_progress_is_told_at_least_once_an_iteration():
     [
         ({"marks": None}, "marks.*segments"),
         ({"segments": 2}, "not both"),
-        ({"marks": np.ones((4, 5), int)}, "at least 2"),
+        ({"marks": np.full((4, 5), 2)}, "Only the background"),
+        ({"boxes": [(1, 1, 1, 3)]}, "no area"),
+        ({"boxes": [(1, 1, 6, 3)]}, "outside"),
+        ({"boxes": (1, 1, 3, 3)}, "4 numbers"),
+        ({"points": [(-1, 0)]}, "outside"),
+        ({"points": [(1, 1)], "background_points": [(1, 1)]}, "drop one"),
         ({"marks": np.zeros((4, 5), int)}, "at least 2"),
         ({"marks": np.ones((5, 4), int)}, "shape"),
         ({"marks": np.full((4, 5), -1)}, "whole numbers"),

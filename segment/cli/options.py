@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from segment.cli.console import Console
-from segment.cli.types import KindList, Spacing, UserPath
+from segment.cli.types import Backdrop, Coordinates, KindList, Spacing, UserPath
 from segment.errors import InputError
 from segment.methods import METHODS
 from segment.options import Options
@@ -20,7 +20,9 @@ from segment.settings import (
     COLORMAPS,
     DEFAULT_FOLDER,
     DEFAULT_KINDS,
+    EDGES,
     KINDS,
+    Pointing,
     Reading,
     Saving,
 )
@@ -45,8 +47,20 @@ def _group(name: str, build: Callable[..., object], *options: Decorator) -> Deco
     return decorate
 
 
-def _model_folder(_context: click.Context, _option: object, path: Path | None) -> str | None:
-    return str(path.absolute()) if path else None
+def named_options() -> frozenset[str]:
+    """The options that the user typed, as opposed to defaults."""
+    context, typed = click.get_current_context(), click.core.ParameterSource.COMMANDLINE
+    return frozenset(
+        p.name or ""
+        for p in context.command.params
+        if context.get_parameter_source(p.name or "") is typed
+    )
+
+
+def _model(_context: click.Context, _option: object, name: str | None) -> str | None:
+    """A folder becomes absolute, for workers elsewhere. Anything else is a name on the hub."""
+    path = name and UserPath().convert(name, None, None)
+    return str(path.absolute()) if path and path.is_dir() else name
 
 
 def method_options(method: str = Options.method, *, segments: bool = True) -> Decorator:
@@ -67,9 +81,12 @@ def method_options(method: str = Options.method, *, segments: bool = True) -> De
         ),
         click.option(
             "--model",
-            type=UserPath(exists=True, file_okay=False),
-            callback=_model_folder,
-            help="A folder with the model for --method learned.",
+            metavar="FOLDER|NAME",
+            callback=_model,
+            help="The SAM 2.1 model for --method learned.",
+        ),
+        click.option(
+            "--find-all", is_flag=True, help="Label everything that looks like the marks."
         ),
         click.option(
             "--appearance",
@@ -105,10 +122,52 @@ _file_options = (
     ),
     click.option("--spacing", type=Spacing(), help="A voxel's size. [default: from the file]"),
     click.option("--axes", metavar="AXES", help="The file's axes, such as ZYX or YXC."),
+    click.option(
+        "--channel",
+        "channels",
+        metavar="N|NAME",
+        multiple=True,
+        callback=lambda _, __, given: tuple(",".join(given).split(",")) if given else None,
+        help="Use only these channels, as a comma list.",
+    ),
 )
 reading_options = _group("reading", Reading, *_color_options, *_file_options)
 # The page's brushes have fixed colours, and what it saves must read the same without options.
 page_reading_options = _group("reading", Reading, *_file_options)
+
+pointing_options = _group(
+    "pointing",
+    Pointing,
+    click.option(
+        "--box",
+        "boxes",
+        type=Coordinates("x0,y0,x1,y1", 2),
+        multiple=True,
+        help="A box round an object. Repeat it for more.",
+    ),
+    click.option(
+        "--point",
+        "points",
+        type=Coordinates("x,y", 1),
+        multiple=True,
+        help="A pixel of the object.",
+    ),
+    click.option(
+        "--background-point",
+        "background_points",
+        type=Coordinates("x,y", 1),
+        multiple=True,
+        help="A pixel of the background.",
+    ),
+)
+
+classes_option = click.option(
+    "--classes", metavar="NAMES|FILE", help="The class names, as a comma list or a file of lines."
+)
+
+overwrite_option = click.option(
+    "--overwrite", is_flag=True, help="Replace files that segment did not write for this input."
+)
 
 colormap_option = click.option(
     "--colormap",
@@ -133,10 +192,20 @@ def saving_options(kinds: tuple[str, ...] = KINDS) -> Decorator:
     """`saving`: which of `kinds` to write."""
 
     def build(
-        save: tuple[tuple[str, ...], ...], only: tuple[str, ...] | None, colormap: str
+        save: tuple[tuple[str, ...], ...],
+        only: tuple[str, ...] | None,
+        colormap: str,
+        background: str | None,
+        trim: int | None,
+        edge: str,
     ) -> Saving:
         wanted = set(only or DEFAULT_KINDS).union(*save)
-        return Saving(tuple(kind for kind in kinds if kind in wanted), colormap)
+        for name in {"background", "trim", "edge"} & named_options():
+            if wanted.isdisjoint({"cutout", "cutouts", "alpha"}):
+                raise InputError(f"--{name} is about cut-outs: add cutout to --only, or drop it.")
+        return Saving(
+            tuple(kind for kind in kinds if kind in wanted), colormap, background, trim, edge
+        )
 
     extras = ", ".join(kind for kind in kinds if kind not in DEFAULT_KINDS)
     return _group(
@@ -154,6 +223,26 @@ def saving_options(kinds: tuple[str, ...] = KINDS) -> Decorator:
             help=f"Write these in place of the usual {', '.join(DEFAULT_KINDS)}.",
         ),
         colormap_option,
+        click.option(
+            "--background",
+            type=Backdrop(),
+            help="What to put behind the cut-out. [default: nothing; white in JPEG]",
+        ),
+        click.option(
+            "--trim",
+            type=click.IntRange(0, 10_000),
+            is_flag=False,
+            flag_value=0,
+            metavar="[MARGIN]",
+            help="Crop the cut-out to the object, with a margin in pixels.",
+        ),
+        click.option(
+            "--edge",
+            type=click.Choice(EDGES),
+            default=Saving.edge,
+            show_default=True,
+            help="A cut-out's edge: a matte that keeps hair and blur, or a plain mask.",
+        ),
     )
 
 

@@ -2,8 +2,9 @@
 
 import atexit
 import gc
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,16 +12,20 @@ from segment.cli.console import Console
 from segment.cli.options import (
     check_one_source,
     console_options,
-    folder_option,
     method_options,
+    named_options,
+    overwrite_option,
+    pointing_options,
     reading_options,
     saving_options,
 )
 from segment.cli.types import UserPath
 from segment.errors import InputError
 from segment.io.atomic import check_folder
-from segment.options import Options
-from segment.settings import Reading, Saving
+from segment.settings import CUTOUT_SUFFIXES, DEFAULT_FOLDER
+
+if TYPE_CHECKING:
+    from segment.job import Job
 
 
 @click.command()
@@ -32,19 +37,22 @@ from segment.settings import Reading, Saving
     metavar="MARKS",
     help="Strokes, a label image or points. [default: NAME.marks.png beside IMAGE]",
 )
-@folder_option
+@click.option(
+    "-o",
+    "--output",
+    type=UserPath(),
+    default=DEFAULT_FOLDER,
+    show_default=True,
+    help="The folder for the outputs; or a PNG, WebP, TIFF or JPEG file, for just the cut-out.",
+)
+@overwrite_option
+@pointing_options
 @saving_options()
 @method_options()
 @reading_options
 @console_options
 def run(
-    image: Path,
-    scribbles: Path | None,
-    folder: Path,
-    saving: Saving,
-    options: Options,
-    reading: Reading,
-    console: Console,
+    image: Path, scribbles: Path | None, output: Path, console: Console, **request: Any
 ) -> None:
     """Segment one photo or stack.
 
@@ -55,17 +63,35 @@ def run(
       segment run photo.png --segments 4 --save masks
     """
     _spare_the_collector()
-    from segment.job import Job, run_job
+    from segment.job import Job, run_job, run_to_file
 
-    job = Job(image, _choose_marks(image, scribbles, options), folder, options, reading, saving)
-    check_folder(folder)
+    job = Job(image, None, output, named=named_options(), **request)
+    job = replace(job, marks=_choose_marks(job, scribbles))
+    to_file = _names_a_file(output, job.named)
     with console.status() as progress:
-        report = run_job(job, progress)
+        report = run_to_file(job, output, progress) if to_file else run_job(job, progress)
     _tell(console, report)
-    endings = ", ".join(name.removeprefix(f"{image.stem}.") for name in report["files"][:12])
-    more = ", ..." if len(report["files"]) > 12 else ""
-    console.say(f"Wrote:  {job.output('*')} ({endings}{more}, report.json)")
+    console.say(f"Wrote:  {output if to_file else _listing(job.output('*'), report['files'])}")
     console.data(report)
+
+
+def _names_a_file(output: Path, named: frozenset[str]) -> bool:
+    from segment.io.names import PHOTO_SUFFIXES
+
+    suffix = output.suffix.lower()
+    if output.is_dir() or suffix not in PHOTO_SUFFIXES:
+        check_folder(output)
+        return False
+    if suffix not in CUTOUT_SUFFIXES:
+        raise InputError(f"A cut-out cannot be written as {suffix}: use .png, .webp, .tif or .jpg.")
+    for name in named & {"save", "only", "colormap"}:
+        raise InputError(f"{output} is just the cut-out: give -o a folder to use --{name}.")
+    return True
+
+
+def _listing(pattern: Path, names: list[str]) -> str:
+    endings = [name.removeprefix(f"{pattern.stem}.") for name in names[:12]]
+    return f"{pattern} ({', '.join(endings)}{', ...' * (len(names) > 12)}, report.json)"
 
 
 def _spare_the_collector() -> None:
@@ -74,19 +100,28 @@ def _spare_the_collector() -> None:
     atexit.register(gc.freeze)
 
 
-def _choose_marks(image: Path, scribbles: Path | None, options: Options) -> Path | None:
+def _choose_marks(job: "Job", scribbles: Path | None) -> Path | None:
+    """A box or a point is a whole prompt, so marks beside the image then count only if named."""
+    from segment.io.names import is_dicom_folder
     from segment.io.pairing import find_marks
 
-    check_one_source(scribbles, options)
-    if image.is_dir():
+    image = job.photo
+    check_one_source(scribbles, job.options)
+    if image.is_dir() and not is_dicom_folder(image):
         raise InputError(f"{image} is a folder: use `segment batch` for it.")
     # A missing image is left for its reader to report.
-    if scribbles or options.segments or not image.exists():
+    if (
+        scribbles
+        or job.options.segments
+        or job.pointing.boxes
+        or job.pointing.points
+        or not image.exists()
+    ):
         return scribbles
     marks = find_marks(image)
     if marks is None:
         raise InputError(
-            f"{image} has no marks: give --scribbles MARKS, or --segments K to do without."
+            f"{image} has no marks: give --scribbles MARKS, --box or --point, or --segments K."
         )
     return marks
 

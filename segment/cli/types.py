@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from segment.errors import InputError
+
 
 class UserPath(click.Path):
     """A path whose leading ~ is expanded, since make and some shells pass it on as it is."""
@@ -49,3 +51,38 @@ class Spacing(click.ParamType):
         if len(steps) not in (2, 3) or not all(0 < step < math.inf for step in steps):
             self.fail("Give a number above 0 for each axis, such as 6.4,1,1.", param, ctx)
         return steps
+
+
+class Coordinates(click.ParamType):
+    """A comma list of numbers: `each` for every axis of a picture, or of a volume."""
+
+    def __init__(self, example: str, each: int):
+        self.name, self._each = example, each
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> tuple[float, ...]:
+        numbers = tuple(click.FLOAT.convert(word, param, ctx) for word in value.split(","))
+        if len(numbers) / self._each not in (2, 3) or not all(map(math.isfinite, numbers)):
+            self.fail(f"Give {2 * self._each} numbers, as {self.name.upper()}.", param, ctx)
+        return numbers
+
+
+class Backdrop(click.ParamType):
+    """`blur`, a colour, or a picture, whose path becomes absolute."""
+
+    name = "color|blur|picture"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        from segment.colors import parse_color
+
+        if value.lower() == "blur":
+            return "blur"
+        try:
+            parse_color(value)
+        except InputError:
+            path = UserPath().convert(value, param, ctx)
+            if not path.is_file():
+                self.fail(f"{value!r} is neither a colour, blur nor a picture's file.", param, ctx)
+            return str(path.absolute())
+        return str(value)

@@ -37,6 +37,11 @@ def encode_outputs(segmented: Segmented, saving: Saving, threads: int) -> Files:
         return {name: content for files in made for name, content in files.items()}
 
 
+def encode_finished(segmented: Segmented, saving: Saving, suffix: str) -> bytes:
+    """The cut-out alone."""
+    return png(Views(segmented).cutout())
+
+
 def _labels(segmented: Segmented) -> Files:
     values = segmented.label_values()
     if segmented.is_stack or values.dtype not in (np.uint8, np.uint16):

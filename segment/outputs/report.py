@@ -5,7 +5,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from segment.io.atomic import is_within
 from segment.outputs.segmented import Segmented
+from segment.prompts import BACKGROUND
 
 FORMAT_VERSION = 1
 
@@ -22,6 +24,8 @@ def describe(segmented: Segmented) -> Report:
         "slices": segmented.slices,
         "marks": marks and marks.reading,
         "object": segmented.values[segmented.object_label],
+        "background": segmented.background and segmented.values[segmented.background],
+        "names": {str(segmented.values[label]): name for label, name in segmented.names.items()},
         "unmarked": segmented.unmarked,
         "areas": {str(segmented.values[label]): area for label, area in segmented.areas.items()},
         "colors": {
@@ -51,6 +55,22 @@ def read_report(path: Path) -> Report | None:
     is_ours = (
         isinstance(report, dict)
         and report.get("format_version") == FORMAT_VERSION
-        and {"saved", "files"} <= report.keys()
+        and {"saved", "files", "inputs", "options", "areas", "object", "seconds"} <= report.keys()
+        and all(map(is_within, report["files"]))
     )
-    return report if is_ours else None
+    return _added_since_first_release(report) | report if is_ours else None
+
+
+def _added_since_first_release(report: Report) -> Report:
+    """The keys that version 0.1 did not write. Its page was alone in not timing the reading."""
+    others = [int(value) for value in report["areas"] if int(value) != report["object"]]
+    return {
+        "background": others[0]
+        if len(others) == 1
+        else BACKGROUND
+        if BACKGROUND in others
+        else None,
+        "names": {},
+        "approved": "read" not in report["seconds"],
+        "checksums": {},
+    }

@@ -67,6 +67,34 @@ class Segmented:
         return min(self.values, key=lambda label: (touching[label], -self.areas[label]))
 
     @cached_property
+    def background(self) -> int | None:
+        """The label that is no object: as stated, as the solver took it, or the other of two."""
+        stated = self.marks.prompts.background if self.marks else None
+        others = [label for label in self.values if label != self.object_label]
+        chosen = stated or (others[0] if len(others) == 1 else self.result.background)
+        return chosen if chosen in others else None
+
+    @cached_property
+    def objects(self) -> list[int]:
+        """The labels of all objects, the main one first."""
+        others = [at for at in self.values if at not in (self.object_label, self.background)]
+        return [self.object_label, *others]
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """The class of each label that has one."""
+        segments = self.marks.prompts.segments if self.marks else ()
+        return {segment.label: segment.name for segment in segments if segment.name}
+
+    @cached_property
+    def foreground(self) -> np.ndarray:
+        """What a cut-out holds: all but the background or, where none is known, the main object."""
+        labels = self.result.labels
+        if self.background is None:
+            return labels == self.object_label
+        return (labels != self.background) & (labels != 0)
+
+    @cached_property
     def slices(self) -> list[int] | None:
         """The slices of a stack that its montages show."""
         if not self.is_stack:

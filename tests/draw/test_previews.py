@@ -34,14 +34,14 @@ def test_the_image_is_prepared_once_and_a_change_of_view_solves_nothing(photo, o
         )
 
     record("__init__")
-    record("with_marks")
+    record("with_prompts")
     page = Page(photo, out)
     page.post("0/prepare")
     for new in ([INSIDE, OUTSIDE], [stroke(2, (60, 24))]):
         page.add(*new)
         page.picture("overlay")
         page.picture("indicator")
-    assert calls == ["__init__", "with_marks", "with_marks"]
+    assert calls == ["__init__", "with_prompts", "with_marks"]
 
 
 @pytest.mark.parametrize("size", [1, 2, 5, 12])
