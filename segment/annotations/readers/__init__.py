@@ -1,0 +1,1 @@
+"""Each format's annotations of one photo, as marked objects."""

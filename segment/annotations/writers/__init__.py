@@ -1,0 +1,1 @@
+"""Each export, written from one model of annotations."""
