@@ -8,9 +8,9 @@ from scipy import sparse
 from segment.spectral.constraints import constrained_pencil
 from segment.spectral.eigensolver import Eigenpairs, Eigensolver, Operator
 from segment.spectral.embedding import kmeans, renormalize, renormalize_about
-from segment.spectral.multigrid import Multigrid
 from segment.spectral.partition import Partition, Settings
 from segment.spectral.pencil import Pencil
+from segment.spectral.preconditioner import preconditioner
 
 
 class FastGE:
@@ -36,7 +36,7 @@ class FastGE:
     ) -> None:
         self._marks = marks
         pencil = constrained_pencil(weights, marks, soft_links, order)
-        cycle = Multigrid(pencil.sparse_part)
+        cycle = preconditioner(pencil.sparse_part)
         solver = Eigensolver(pencil, cycle, settings.tick)
         pairs = solver.smallest(start_block(pencil, cycle, guess), settings.tol, settings.mu)
 

@@ -1,12 +1,11 @@
 """An algebraic multigrid V-cycle, as the eigensolver's preconditioner."""
 
 import numpy as np
-import pyamg
 from scipy import sparse
 
 # Past this many entries a row, Ruge-Stüben's coarse levels fill in and cost more than they save.
 _CROWDED = 14
-# A Laplacian is singular; this much more on its diagonal lets the coarsest level be factorised.
+# A Laplacian is singular; this much more on its diagonal lets it be factorised.
 _SHIFT = 1e-10
 _CYCLE = {
     "presmoother": ("gauss_seidel", {"sweep": "forward"}),
@@ -16,12 +15,18 @@ _CYCLE = {
 }
 
 
+def definite_diagonal(matrix: sparse.csr_array) -> np.ndarray:
+    diagonal = matrix.diagonal()
+    return np.where(diagonal > 0, (1 + _SHIFT) * diagonal, 1.0)
+
+
 class Multigrid:
     """Ruge and Stüben's (1987) coarsening, or plain aggregation. Both repeat bit for bit."""
 
     def __init__(self, matrix: sparse.csr_array) -> None:
-        diagonal = matrix.diagonal()
-        matrix = matrix + sparse.diags_array(np.where(diagonal > 0, _SHIFT * diagonal, 1.0))
+        import pyamg
+
+        matrix = matrix + sparse.diags_array(definite_diagonal(matrix) - matrix.diagonal())
         if matrix.nnz > _CROWDED * matrix.shape[0]:
             strength = "classical", {"theta": 0.6, "norm": "min"}
             hierarchy = pyamg.smoothed_aggregation_solver(
