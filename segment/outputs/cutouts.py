@@ -1,12 +1,11 @@
 """The cut-outs of one segmentation, as finished files. Those of a stack are montages."""
 
 from functools import cached_property
-from pathlib import Path
 from threading import Lock
 
 import numpy as np
 
-from segment.colors import WHITE
+from segment.colors import parse_color
 from segment.graph.grid import dilate
 from segment.io.photos import read_photo, to_display
 from segment.io.raster import check_size, to_bytes
@@ -90,7 +89,7 @@ class Cutouts:
         return opacity
 
     def _finished(self, mask: np.ndarray, fringe: Fringe, kind: Format) -> bytes:
-        background = self._saving.background or (None if kind.has_alpha else WHITE)
+        background = self._saving.background or (None if kind.has_alpha else "white")
         image, profile = self._image, self._segmented.photo.icc_profile
         opacity = self._opacity(mask, fringe)
         if image.dtype == np.uint16 and not kind.has_16_bits:
@@ -117,13 +116,13 @@ class Cutouts:
         picture = on_transparency(image, opacity, fringe, box, margins)
         if background == "blur":
             picture = flatten(picture, blurred(image, opacity, box))
-        elif isinstance(background, Path):
-            behind = read_photo(background)
+        elif self._saving.backdrop_file:
+            behind = read_photo(self._saving.backdrop_file)
             shown = behind.display[0] if len(behind.shape) == 3 else behind.display
             own = behind.icc_profile
             picture = flatten(picture, covering(shown, picture.shape[:2], own, profile))
-        elif isinstance(background, tuple):
-            picture = flatten(picture, plain(background, picture.shape[:2], profile))
+        elif background:
+            picture = flatten(picture, plain(parse_color(background), picture.shape[:2], profile))
         return kind.encode(picture, profile)
 
     def _flat(self, array: np.ndarray) -> np.ndarray:
