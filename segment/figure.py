@@ -10,7 +10,7 @@ from PIL import Image
 
 import segment.pipeline  # noqa: F401  (loaded now, or the first row would be charged for it)
 from segment.errors import InputError
-from segment.io.atomic import check_folder, check_targets, write_files
+from segment.io.ownership import check_single, write_single
 from segment.io.pairing import Pair, find_marks, pair_folder
 from segment.job import Job, load_marks, load_photo, segment_photo
 from segment.options import Progress
@@ -54,7 +54,7 @@ def gather(inputs: Iterable[Path], scribbles: Path | None, output: Path) -> list
 
 
 def draw_figure(
-    jobs: Sequence[Job], output: Path, progress: Progress, *, sort: bool
+    jobs: Sequence[Job], output: Path, progress: Progress, *, sort: bool, overwrite: bool
 ) -> list[TableRow]:
     """Segment each photo and write the figure. `sort` orders rows as the paper: by k, then size."""
     if output.suffix.lower() not in _FORMATS:
@@ -62,14 +62,13 @@ def draw_figure(
     if len(jobs) > MAX_ROWS:
         raise InputError(f"A figure holds {MAX_ROWS} images, not {len(jobs)}: name fewer.")
     inputs = [path for job in jobs for path in job.inputs.values()]
-    check_folder(output.parent)
-    check_targets([output], inputs)
+    check_single(output, None, inputs, overwrite)
     rows = [_row(job, progress) for job in jobs]
     if sort:
         rows.sort(key=lambda row: (row[0].k, row[0].pixels))
     progress("drawing")
     content = figure([panels for _, panels in rows], _FORMATS[output.suffix.lower()])
-    write_files(output.parent, {output.name: content}, inputs)
+    write_single(output, content, None, inputs, overwrite)
     return [table_row for table_row, _ in rows]
 
 

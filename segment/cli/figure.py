@@ -12,6 +12,7 @@ from segment.cli.options import (
     colormap_option,
     console_options,
     method_options,
+    overwrite_option,
     reading_options,
 )
 from segment.cli.types import UserPath
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     show_default=True,
     help="A PNG or PDF file.",
 )
+@overwrite_option
 @colormap_option
 @method_options("paper")
 @reading_options
@@ -47,6 +49,7 @@ def figure(
     inputs: tuple[Path, ...],
     scribbles: Path | None,
     output: Path,
+    overwrite: bool,
     colormap: str,
     options: Options,
     reading: Reading,
@@ -78,8 +81,9 @@ def figure(
         raise InputError(
             "No image has marks: add NAME.marks.png, or give --scribbles or --segments."
         )
+    sort = all(path.is_dir() for path in inputs)
     with console.status() as progress:
-        rows = draw_figure(jobs, output, progress, sort=all(path.is_dir() for path in inputs))
+        rows = draw_figure(jobs, output, progress, sort=sort, overwrite=overwrite)
     _tell(console, rows)
     console.say(f"Wrote {output}")
     console.data({"figure": str(output), "images": [asdict(row) for row in rows]})

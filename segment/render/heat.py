@@ -28,6 +28,19 @@ def heat_map(
     return indexed(indices, np.vstack([_NO_SEGMENT, ramp.round()]))
 
 
+def published_heat_maps(
+    indicator: np.ndarray, renormalized: np.ndarray, labels: np.ndarray, colormap: str
+) -> list[Image.Image]:
+    """Panels (c) and (d) as in the paper: (c) spans its whole range, and most pixels are high."""
+    shown = indicator[labels != 0] if labels.any() else indicator
+    sign = 1 if np.median(shown) >= shown.mean() else -1
+    low, high = sorted((sign * shown.min(), sign * shown.max()))
+    return [
+        heat_map(sign * indicator, labels, (low, high), colormap),
+        heat_map(sign * renormalized, labels, (-1, 1), colormap),
+    ]
+
+
 def heat_limits(values: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
     """A range that holds the bulk of every segment, however small, but not the spikes at marks."""
     values, labels = values.reshape(-1), labels.reshape(-1)

@@ -5,11 +5,13 @@ from PIL import Image
 
 from segment.graph.resizing import nearest_places, resize_marks, resize_nearest
 from segment.render.indexed import Colors
+from segment.render.lines import dots
 from segment.render.overlay import constraints, outlines
 
 _SIDE = 720
-_LINE_WIDTH = 5
-_DOT_RADIUS = 9
+_LINE_WIDTH = 7
+_DOT_RADIUS = 10
+_POINT_COLORS = (0, 0, 255), (0, 255, 0), (255, 255, 0), (0, 255, 255), (255, 0, 255)
 
 
 def strip(
@@ -32,11 +34,20 @@ def strip(
     )
     photo = np.asarray(original)
     shape = height, width
+    segmentation = outlines(photo, resize_nearest(labels, shape), _LINE_WIDTH)
     fitted = np.zeros(shape, marks.dtype) if points else resize_marks(marks, shape)
     fitted[nearest_places(marks, shape)] = marks[marks != 0]  # A point stays a single pixel.
-    return [
-        original,
-        constraints(photo, fitted, colors, _DOT_RADIUS if points else 0),
-        *heat_maps,
-        outlines(photo, resize_nearest(labels, shape), _LINE_WIDTH),
-    ]
+    marked = constraints(photo, fitted, colors)
+    if points:
+        _draw_points([marked, segmentation], fitted, colors)
+    return [original, marked, *heat_maps, segmentation]
+
+
+def _draw_points(pictures: list[Image.Image], marks: np.ndarray, colors: Colors) -> None:
+    """In the paper's colours, as long as they suffice."""
+    if len(colors) <= len(_POINT_COLORS):
+        colors = dict(zip(sorted(colors), _POINT_COLORS, strict=False))
+    for label, color in colors.items():
+        coverage = dots(marks == label, _DOT_RADIUS)
+        for picture in pictures:
+            picture.paste(color, mask=coverage)

@@ -10,13 +10,14 @@ from scipy.sparse.linalg import lobpcg
 
 from segment.errors import ConvergenceError
 from segment.spectral.pencil import Pencil
-
-Operator = Callable[[np.ndarray], np.ndarray]
+from segment.spectral.preconditioner import Operator
 
 _ITERATIONS_PER_RUN = 200
+_ROUGH_ITERATIONS, _ROUGH_TOLERANCE = 40, 1e-3
 _RUNS, _STRICTER = 6, 3
 # Eigenvalues this far below the largest wanted one count as zero when residuals are judged.
 _NEGLIGIBLE = 1e-4
+_BREAKDOWN = np.linalg.LinAlgError, ValueError  # How LOBPCG and eigh report one.
 
 
 @dataclass(frozen=True)
@@ -74,11 +75,26 @@ class Eigensolver:
         """
         try:
             return self._converge(start, tol, mu)
-        except (np.linalg.LinAlgError, ValueError) as error:  # How LOBPCG reports a breakdown.
+        except _BREAKDOWN as error:
             raise ConvergenceError(
                 "The eigensolver broke down. Leave --mu unset, and keep a graph's weights "
                 "within about twelve orders of magnitude."
             ) from error
+
+    def rough_next(self, known: np.ndarray, start: np.ndarray) -> np.ndarray:
+        """The vector after the `known` ones, as far as a few iterations get, or else 0.
+
+        Args:
+            known: (n, r), with xᵀL_H x = 1.
+            start: (n, 1).
+        """
+        try:
+            start = start - known @ (known.T @ (self._pencil.apart @ start))
+            values, start, _ = self._rayleigh_ritz(start)
+            problem = Regularized(self._pencil, max(values[0], self._floor))
+            return self._iterate(problem, start, _ROUGH_TOLERANCE, _ROUGH_ITERATIONS, known)
+        except _BREAKDOWN:
+            return np.zeros_like(start)
 
     def _converge(self, start: np.ndarray, tol: float, mu: float | None) -> Eigenpairs:
         values, vectors, residuals = self._rayleigh_ritz(start)
@@ -99,11 +115,20 @@ class Eigensolver:
             )
         return Eigenpairs(values, vectors, residuals, self._iterations, float(problem.mu))
 
-    def _iterate(self, problem: Regularized, start: np.ndarray, limit: float) -> np.ndarray:
+    def _iterate(
+        self,
+        problem: Regularized,
+        start: np.ndarray,
+        limit: float,
+        iterations: int = _ITERATIONS_PER_RUN,
+        known: np.ndarray | None = None,
+    ) -> np.ndarray:
         root, shrink = self._root, 1 / self._root
         if self._pencil.size < 5 * start.shape[1] + 20:  # Too small for LOBPCG.
             identity = np.eye(self._pencil.size)
-            return eigh(problem.k(identity), problem.m(identity))[1][:, : start.shape[1]]
+            skipped = 0 if known is None else known.shape[1]
+            vectors = eigh(problem.k(identity), problem.m(identity))[1]
+            return vectors[:, skipped : skipped + start.shape[1]]
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # The caller judges the residuals itself.
             _, scaled = lobpcg(
@@ -111,8 +136,9 @@ class Eigensolver:
                 root * start,
                 B=lambda block: shrink * problem.m(shrink * block),
                 M=lambda block: root * self._search_directions(root * block),
+                Y=None if known is None else root * known,
                 tol=limit,
-                maxiter=_ITERATIONS_PER_RUN,
+                maxiter=iterations,
                 largest=False,
             )
         return shrink * scaled

@@ -6,6 +6,7 @@ import numpy as np
 
 _KMEANS_STEPS = 20
 _KMEANS_STARTS = 5
+_PUBLISHED_MU = 1e-3
 _TINY = 1e-300
 
 
@@ -18,23 +19,29 @@ def renormalize(vectors: np.ndarray) -> np.ndarray:
     return unit_rows(vectors / (np.linalg.norm(vectors, axis=0) + _TINY))
 
 
-def renormalize_about(vectors: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Renormalize with the columns measured on the k segments' centres, not on all vertices.
+def published_column(values: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Panel (d) as the authors' code draws it, from eigenvalues and vectors with xᵀL_H x = 1.
 
-    The k − 1 vectors and the constant are made orthonormal over the centres, which keeps the
-    first column's direction and turns the centres into k perpendicular unit vectors. A row's
-    products with those are its memberships of the segments, and they sum to 1.
-
-    Returns:
-        The first column of the unit rows, (n,), and the memberships, (k, n).
+    Their vectors have xᵀMx = 1, and only the last is scaled to unit length before the rows are.
     """
-    count, middle = len(centres), centres.mean(axis=0)
-    axes, triangle = np.linalg.qr(centres - middle)
-    signs = np.where(np.diag(triangle) < 0, -1.0, 1.0)
-    columns = np.linalg.pinv(triangle * signs[:, None]).T @ (vectors - middle).T
-    memberships = (axes * signs) @ columns + 1 / count
-    lengths = np.sqrt(np.einsum("ij,ij->j", columns, columns) + 1 / count)
-    return (columns[0] / lengths / np.abs(axes[:, 0]).max()).clip(-1, 1), memberships
+    columns = vectors / np.sqrt(values + _PUBLISHED_MU)
+    columns[:, -1] /= np.linalg.norm(columns[:, -1]) + _TINY
+    return unit_rows(columns)[:, 0]
+
+
+def memberships_about(vectors: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """Each row as an affine combination of the k segments' centres: (k, n), summing to 1."""
+    middle = centres.mean(axis=0)
+    return np.linalg.pinv(centres - middle).T @ (vectors - middle).T + 1 / len(centres)
+
+
+def column_about(memberships: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """The first column, renormalized with lengths measured on the centres, not on all vertices.
+
+    Making the columns and the constant orthonormal over the centres only rotates the memberships.
+    """
+    first = centres[:, 0] - centres[:, 0].mean()
+    return (unit_rows(memberships.T) @ first / (np.abs(first).max() + _TINY)).clip(-1, 1)
 
 
 def kmeans(rows: np.ndarray, start: np.ndarray | int, seed: int = 0) -> tuple[np.ndarray, ...]:

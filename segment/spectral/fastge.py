@@ -1,16 +1,23 @@
 """FAST-GE-2.0 (Jiang, Xie and Bai 2017, Algorithm 1), with two ways to label its vectors."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
 from segment.spectral.constraints import constrained_pencil
-from segment.spectral.eigensolver import Eigenpairs, Eigensolver, Operator
-from segment.spectral.embedding import kmeans, renormalize, renormalize_about
+from segment.spectral.eigensolver import Eigenpairs, Eigensolver
+from segment.spectral.embedding import (
+    column_about,
+    kmeans,
+    memberships_about,
+    published_column,
+    renormalize,
+)
 from segment.spectral.partition import Partition, Settings
 from segment.spectral.pencil import Pencil
-from segment.spectral.preconditioner import preconditioner
+from segment.spectral.preconditioner import Operator, preconditioner
 
 
 class FastGE:
@@ -49,26 +56,36 @@ class FastGE:
 
     def by_membership(self) -> Partition:
         """Give each vertex the segment with the nearest centre."""
-        renormalized, memberships = renormalize_about(self.pairs.vectors, self._centres)
-        return self._partition(memberships.argmax(axis=0), renormalized, memberships)
+        memberships = memberships_about(self.pairs.vectors, self._centres)
+        column = partial(column_about, memberships, self._centres)
+        return Partition(self._labels(memberships.argmax(axis=0)), self.pairs, memberships, column)
 
     def as_published(self) -> Partition:
         """The sign of the first vector for two segments, else k-means started at the marks."""
         vectors = self.pairs.vectors
         count = len(self._centres)
-        rows = renormalize(vectors)
         if count == 2:
-            labels = (vectors[:, 0] < 0).astype(np.intp)
+            nearest = (vectors[:, 0] < 0).astype(np.intp)
         else:
+            rows = renormalize(vectors)
             centres = [rows[self._marks == label + 1].mean(axis=0) for label in range(count)]
-            labels = kmeans(rows, np.array(centres))[1]
-        return self._partition(labels, rows[:, 0], renormalize_about(vectors, self._centres)[1])
+            nearest = kmeans(rows, np.array(centres))[1]
+        memberships = memberships_about(vectors, self._centres)
+        column = partial(published_column, self.pairs.values, vectors)
+        return Partition(self._labels(nearest), self.pairs, memberships, column)
 
-    def _partition(
-        self, nearest: np.ndarray, renormalized: np.ndarray, memberships: np.ndarray
-    ) -> Partition:
-        labels = np.where(self._marks > 0, self._marks, nearest + 1).astype(self._marks.dtype)
-        return Partition(labels, self.pairs.vectors[:, 0], renormalized, self.pairs, memberships)
+    def _labels(self, nearest: np.ndarray) -> np.ndarray:
+        return np.where(self._marks > 0, self._marks, nearest + 1).astype(self._marks.dtype)
+
+
+def second_vector(weights: sparse.csr_array, marks: np.ndarray, first: np.ndarray) -> np.ndarray:
+    """The eigenvector after `first`, (n, 1), as near as a bounded effort gets. It may be 0."""
+    if np.count_nonzero(marks) < 3:  # The pencil has one finite eigenvalue fewer than marks.
+        return np.zeros_like(first)
+    pencil = constrained_pencil(weights, marks)
+    cycle = preconditioner(pencil.sparse_part)
+    noise = np.random.default_rng(0).standard_normal(first.shape)
+    return Eigensolver(pencil, cycle).rough_next(first, cycle(pencil.apart @ noise))
 
 
 def start_block(pencil: Pencil, cycle: Operator, guess: np.ndarray | None = None) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -19,13 +20,24 @@ class Settings:
 
 @dataclass(frozen=True)
 class Partition:
-    """Each vertex's label, 1..k, and the first eigenvector before and after renormalizing.
+    """Each vertex's label, 1..k, and the eigenpairs that it comes from.
 
-    `memberships` is (k, n). Each column sums to 1, and is near a unit vector deep in a segment.
+    Attributes:
+        memberships: (k, n). Each column sums to 1, and is near a unit vector deep in a segment.
+        renormalize: Makes `renormalized`, which can take a further solve. It can be pickled.
     """
 
     labels: np.ndarray
-    indicator: np.ndarray
-    renormalized: np.ndarray
     pairs: Eigenpairs
     memberships: np.ndarray
+    renormalize: Callable[[], np.ndarray]
+
+    @property
+    def indicator(self) -> np.ndarray:
+        """The first eigenvector."""
+        return self.pairs.vectors[:, 0]
+
+    @cached_property
+    def renormalized(self) -> np.ndarray:
+        """The first eigenvector after renormalizing, from −1 to 1."""
+        return self.renormalize()

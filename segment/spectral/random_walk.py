@@ -1,5 +1,7 @@
 """Clustering without marks: the random walk P = D⁻¹W (Meila and Shi 2001)."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 
@@ -48,7 +50,7 @@ def split_by_walk(weights: sparse.csr_array, count: int, settings: Settings) -> 
     labels = cluster_rows(rows, count)
     centres = np.array([rows[labels == label].mean(axis=0) for label in range(labels.max() + 1)])
     memberships = np.linalg.pinv(centres).T @ rows.T
-    return Partition(labels + 1, vectors[:, 0], rows[:, 0], pairs, memberships)
+    return Partition(labels + 1, replace(pairs, vectors=vectors), memberships, rows[:, 0].copy)
 
 
 def normalized_cut(weights: sparse.csr_array, labels: np.ndarray) -> float:

@@ -41,6 +41,25 @@ def test_a_pdf_repeats_to_the_byte(folder):
     assert (folder / "a.pdf").read_bytes() == (folder / "b.pdf").read_bytes()
 
 
+def test_a_rerun_replaces_our_figure_but_nobody_elses_file(folder):
+    words = "figure", folder / "strokes.png", "-o", (output := folder / "figure.png")
+    theirs = save(output, disc_photo()).read_bytes()
+    assert "--overwrite" in refusal(*words)
+    assert output.read_bytes() == theirs
+    command(*words, "--overwrite")
+    first = output.read_bytes()
+    command(*words, "--colormap", "jet")
+    assert output.read_bytes() not in (theirs, first)
+
+
+def test_points_are_drawn_on_the_constraints_and_the_segmentation(folder):
+    command("figure", folder / "points.png", "-o", folder / "figure.png", "--colormap", "gray")
+    columns = np.array_split(load(folder / "figure.png")[..., :3], 5, axis=1)
+    for color in (0, 0, 255), (0, 255, 0), (255, 255, 0):
+        shown = [(column == color).all(axis=-1).any() for column in columns]
+        assert shown == [False, True, False, False, True]
+
+
 def test_refusals(folder):
     photo, output = folder / "strokes.png", folder / "figure.png"
     assert "replace the input" in refusal("figure", photo, "-o", photo)

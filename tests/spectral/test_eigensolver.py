@@ -74,7 +74,7 @@ def test_a_photos_labels_match_a_direct_solve_of_the_same_pencils(monkeypatch, n
     found = segment_image(photo, marks, method=method)
     monkeypatch.setattr(fastge, "Eigensolver", DirectSolver)
     direct = segment_image(photo, marks, method=method)
-    assert direct.iterations == 0 < found.iterations
+    assert direct.residuals.max() == 0 < found.residuals.max()
     assert np.mean(found.labels != direct.labels) < 0.001
 
 
@@ -109,7 +109,7 @@ def test_a_lobpcg_that_returns_its_start_is_not_believed(monkeypatch):
     with pytest.raises(ConvergenceError):
         cluster_graph(weights, segments=2)
     with pytest.raises(ConvergenceError):
-        segment_image(*sample("coffee", 2))
+        segment_image(*sample("coffee", 2), tol=1e-8)
 
 
 def test_a_lobpcg_that_returns_nan_is_not_believed(monkeypatch):
