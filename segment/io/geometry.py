@@ -7,9 +7,6 @@ import numpy as np
 
 from segment.errors import InputError
 
-RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
-"""NIfTI's x and y point right and forwards, and DICOM's and ITK's left and backwards."""
-
 _TOLERANCE = 0.01  # Of a voxel.
 
 
@@ -20,12 +17,14 @@ class Geometry:
     Attributes:
         affine: The 4×4 matrix from a voxel's (x, y, z, 1) to its centre in LPS coordinates.
         suffix: The format in which labels on this grid are written.
-        header: The header of a NIfTI file, which has two affines and says what space each is in.
+        header: The grid as that format states it, to be copied; None if the scan had another.
+        aliases: Affines that other programs may read from the same header.
     """
 
     affine: np.ndarray
     suffix: str
     header: Any = None
+    aliases: tuple[np.ndarray, ...] = ()
 
     def __post_init__(self) -> None:
         if not (np.isfinite(self.affine).all() and np.linalg.det(self.affine)):
@@ -36,10 +35,17 @@ class Geometry:
         steps = np.linalg.norm(self.affine[:3, :dimensions], axis=0)
         return tuple(float(f"{step:.6g}") for step in steps[::-1])
 
-    @property
-    def is_default(self) -> bool:
-        """Whether this is what a script writes when it is given only an array."""
-        return np.array_equal(np.abs(self.affine), np.eye(4))
+    def is_like(self, other: "Geometry", shape: tuple[int, ...]) -> bool:
+        """Whether arrays of one shape on the two grids match voxel for voxel.
+
+        They do if this affine is the identity, which a script writes when it has only an array.
+        """
+        drifts = (
+            np.abs(np.linalg.solve(self.affine, affine) - np.eye(4)) @ (*shape[::-1], 1)
+            for affine in (other.affine, *other.aliases)
+        )
+        is_identity = np.array_equal(np.abs(self.affine), np.eye(4))
+        return is_identity or any(drift.max() < _TOLERANCE for drift in drifts)
 
 
 def place(
@@ -56,13 +62,12 @@ def place(
         blank: The unmarked value, if these are strokes. Then a stroke that is thinner than the
             target's voxels is kept. Otherwise 0 fills what `values` do not cover.
     """
-    order = [2, 1, 0, 3]
-    to_source = np.linalg.solve(source.affine, target.affine)[order][:, order]
-    drift = np.abs(to_source - np.eye(4)) @ (*shape, 1)
-    if values.shape == shape and (source.is_default or drift.max() < _TOLERANCE):
+    if values.shape == shape and source.is_like(target, shape):
         return values
     from scipy import ndimage
 
+    order = [2, 1, 0, 3]
+    to_source = np.linalg.solve(source.affine, target.affine)[order][:, order]
     placed = ndimage.affine_transform(
         values, to_source, output_shape=shape, order=0, mode="grid-constant", cval=blank or 0
     )

@@ -1,5 +1,6 @@
 """Flat photos in every format, and files that are no photos."""
 
+import gzip
 import io
 import struct
 import subprocess
@@ -12,7 +13,7 @@ import pytest
 import tifffile
 from PIL import Image, ImageCms, ImageOps
 
-from segment.errors import InputError
+from segment.errors import InputError, SegmentError
 from segment.io.photos import photo_pixels, read_photo
 from tests.marks.painting import GREEN, PICTURE, RED, SHAPE, paint, save
 
@@ -42,7 +43,9 @@ def test_formats(tmp_path, suffix):
         ("RGB", "lzw.tif", {"compression": "tiff_lzw"}),
         ("RGB", "jpeg.tif", {"compression": "jpeg"}),
         ("YCbCr", "ycbcr.tif", {"compression": "jpeg"}),
+        ("YCbCr", "plain-ycbcr.tif", {}),
         ("CMYK", "cmyk.tif", {}),
+        ("CMYK", "jpeg-cmyk.tif", {"compression": "jpeg"}),
         ("CMYK", "cmyk.jpg", {}),
         ("RGBA", "opaque.tif", {}),
         ("RGBA", "opaque.png", {}),
@@ -61,7 +64,7 @@ def test_colour_modes_become_rgb(tmp_path, mode, name, options):
 def test_heic_or_the_extra_that_it_needs(tmp_path, monkeypatch):
     path = tmp_path / "photo.heic"
     path.write_bytes(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic")
-    with monkeypatch.context() as patch, pytest.raises(InputError, match=r"\[heic\]"):
+    with monkeypatch.context() as patch, pytest.raises(SegmentError, match=r"install.*-heif"):
         patch.setitem(sys.modules, "pillow_heif", None)
         read_photo(path)
     pytest.importorskip("pillow_heif").from_pillow(PICTURE).save(path, quality=90)
@@ -77,6 +80,54 @@ def test_16_bits_are_kept_and_shown_by_their_range(tmp_path, values):
         photo = read_photo(tmp_path / name)
         np.testing.assert_array_equal(photo.pixels, deep, strict=True)
         assert (photo.display.min(), photo.display.max()) == (0, 255)
+
+
+@pytest.mark.parametrize("most", [4095, 65535])
+@pytest.mark.parametrize("name", ["P2.pgm", "P3.ppm", "P5.pgm", "P6.ppm", "deep.jp2", "alpha.j2k"])
+def test_deep_ppm_and_jpeg_2000_keep_their_values(tmp_path, name, most):
+    deep = (GREY if name.endswith("pgm") else RGB)[:40, :50].astype(np.uint16) + 3
+    alpha = np.tile(np.uint16([0, most]), (40, 25))
+    if name[0] == "P":
+        plain = " ".join(map(str, deep.ravel())).encode()
+        content = f"{name[:2]}\n# 12 bits\n50 40\n{most}\n".encode()
+        content += plain if name[1] in "23" else deep.astype(">u2").tobytes()
+    else:
+        samples = np.dstack([deep, alpha]) if "alpha" in name else deep
+        options = {"codecformat": name[-3:], "bitspersample": most.bit_length()}
+        content = imagecodecs.jpeg2k_encode(samples, reversible=True, **options)
+    (tmp_path / name).write_bytes(content)
+    photo = read_photo(tmp_path / name)
+    np.testing.assert_array_equal(photo.pixels, deep, strict=True)
+    assert photo.display.max() == 255
+    np.testing.assert_equal(photo.alpha, (alpha > 0) * 255 if "alpha" in name else None)
+
+
+def test_a_one_bit_palette(tmp_path):
+    table = np.zeros((3, 256), np.uint16)
+    table[0, 0] = table[2, 1] = 65535
+    tifffile.imwrite(
+        tmp_path / "a.tif",
+        GREY > 99,
+        photometric="minisblack",
+        metadata=None,
+        extratags=[(320, "H", 6, table[:, :2].ravel())],
+    )
+    with tifffile.TiffFile(tmp_path / "a.tif", mode="r+") as tiff:
+        tiff.pages[0].tags["PhotometricInterpretation"].overwrite(3)
+    expected = np.where(GREY[..., None] > 99, (0, 0, 255), (255, 0, 0))
+    np.testing.assert_array_equal(read_photo(tmp_path / "a.tif").pixels, expected)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_cmyk_with_alpha(tmp_path, dtype):
+    samples = np.dstack([PICTURE.convert("CMYK"), GREY]).astype(dtype)
+    samples *= np.iinfo(dtype).max // 255
+    tifffile.imwrite(
+        tmp_path / "a.tif", samples, photometric="separated", extrasamples=[2], metadata=None
+    )
+    photo = read_photo(tmp_path / "a.tif")
+    np.testing.assert_array_equal(photo.pixels, RGB)
+    np.testing.assert_array_equal(photo.alpha, GREY)
 
 
 def test_nan_is_kept_and_shown_black(tmp_path):
@@ -135,6 +186,25 @@ def test_files_that_are_no_images(tmp_path):
             read_photo(tmp_path / name)
 
 
+def test_a_sound_file_that_is_not_read_is_not_called_damaged(tmp_path):
+    for suffix in ("pdf", "tga", "ico", "pcx", "sgi", "dds"):
+        PICTURE.save(tmp_path / f"a.{suffix}")
+    deep = RGB.astype(np.uint16) * 16
+    (tmp_path / "a.jxl").write_bytes(imagecodecs.jpegxl_encode(RGB[:16, :16].copy()))
+    (tmp_path / "12-bit.jpg").write_bytes(imagecodecs.jpeg8_encode(deep, bitspersample=12))
+    (tmp_path / "a.svg").write_text('<?xml version="1.0"?><svg width="1" height="1"/>')
+    (tmp_path / "a.png.gz").write_bytes(gzip.compress(imagecodecs.png_encode(GREY)))
+    np.savez(tmp_path / "a.npz", GREY)
+    tifffile.imwrite(tmp_path / "lab.tif", deep, photometric="cielab")
+    tifffile.imwrite(tmp_path / "a.dng", deep[..., 0], photometric="cfa")
+    tifffile.imwrite(tmp_path / "thunderscan.tif", GREY)
+    with tifffile.TiffFile(tmp_path / "thunderscan.tif", mode="r+") as tiff:
+        tiff.pages[0].tags["Compression"].overwrite(32809)
+    for path in tmp_path.iterdir():
+        with pytest.raises(InputError, match=r"(is|is not) read: (save|export) it as PNG"):
+            read_photo(path)
+
+
 def run_python(code, *arguments):
     done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
@@ -160,6 +230,11 @@ def test_huge_files_are_refused_under_a_memory_cap(tmp_path):
     with tifffile.TiffFile(tmp_path / "huge.tif", mode="r+") as tiff:
         for tag in ("ImageWidth", "ImageLength", "RowsPerStrip"):
             tiff.pages[0].tags[tag].overwrite(60_000)
+    # Pillow fills a frame that is to be cleared as soon as it meets it.
+    size = struct.pack("<HH", 60_000, 60_000)
+    frame = b"!\xf9\4\x08\0\0\0\0" + b",\0\0\0\0" + size + b"\0\2\2L\1\0;"
+    for name, screen in (("huge.gif", size), ("huge-frame.gif", b"\1\0\1\0")):
+        (tmp_path / name).write_bytes(b"GIF89a" + screen + b"\0\0\0" + frame)
     with (tmp_path / "huge.npy").open("wb") as file:
         header = {"descr": "|u1", "fortran_order": False, "shape": (2000, 2000, 2000)}
         np.lib.format.write_array_header_1_0(file, header)
@@ -174,7 +249,7 @@ for path in pathlib.Path(sys.argv[1]).iterdir():
     except ValueError as error:
         print(error)
 """
-    assert run_python(code, tmp_path).count("over the limit") == 3
+    assert run_python(code, tmp_path).count("over the limit") == 5
 
 
 def test_plain_files_need_only_numpy_and_pillow(tmp_path):

@@ -153,3 +153,57 @@ def test_colours_painted_on_slices(write):
 def test_flat_marks_for_a_stack_are_refused(write):
     with pytest.raises(InputError, match="each slice"):
         read_marks(write(noise(20, 30), "marks.tif"), read_photo(write(noise(5, 20, 30))))
+
+
+@pytest.mark.parametrize(("size", "unit"), [(65, "nm"), (0.065, "µm"), (0.000065, "mm")])
+@pytest.mark.parametrize("axes", ["ZYX", "TYX"])
+def test_a_step_that_is_missing_or_in_time_is_a_pixels_width(write, size, unit, axes):
+    sizes = {f"PhysicalSize{axis}": size for axis in ("XYZ" if axes == "TYX" else "XY")}
+    ome = {"axes": axes, **sizes, **{f"{key}Unit": unit for key in sizes}}
+    ome |= {"PhysicalSizeZ": 7} if axes == "TYX" else {}
+    imagej = {"axes": axes, "unit": unit.replace("µ", "u")}
+    for path in (
+        write(noise(5, 20, 30), "a.ome.tif", metadata=ome),
+        write(noise(5, 20, 30), imagej=True, resolution=(1 / size,) * 2, metadata=imagej),
+    ):
+        assert read_photo(path).spacing == pytest.approx((size,) * 3)
+
+
+def test_imagej_itself_leaves_out_a_step_of_one(write):
+    options = {"description": "ImageJ=1.54f\nimages=5\nslices=5\nunit=micron\n", "metadata": None}
+    assert read_photo(write(noise(5, 20, 30), resolution=(4, 4), **options)).spacing[0] == 1
+
+
+@pytest.mark.parametrize(("axes", "shape"), [("YXS", (32, 48, 3)), ("ZYXS", (2, 32, 48, 3))])
+def test_jpeg_compression_keeps_the_spacing(write, axes, shape):
+    metadata = {"axes": axes, "PhysicalSizeX": 0.5, "PhysicalSizeY": 0.25, "PhysicalSizeZ": 2}
+    orange = np.full(shape, (250, 120, 10), np.uint8)
+    photo = read_photo(write(orange, "a.ome.tif", compression="jpeg", metadata=metadata))
+    assert (photo.spacing, photo.unit) == ((2, 0.25, 0.5)[-len(photo.shape) :], "µm")
+    np.testing.assert_allclose(photo.pixels, orange, atol=2)
+
+
+@pytest.mark.parametrize("flag", [0, 1], ids=["unflagged", "flagged"])
+@pytest.mark.parametrize("metadata", [None, {}], ids=["plain", "shaped"])
+def test_a_thumbnail_is_not_the_image(write, flag, metadata):
+    write(noise(8, 12), subfiletype=flag, metadata=metadata)
+    path = write(noise(50, 75), append=True, metadata=metadata)
+    np.testing.assert_array_equal(read_photo(path).pixels, noise(50, 75))
+    assert photo_pixels(path) == 50 * 75
+
+
+@pytest.mark.parametrize("packed", [{0, 2, 4}, {3}, {5, 6, 7, 8, 9}], ids=str)
+@pytest.mark.parametrize("metadata", [None, {}], ids=["plain", "shaped"])
+def test_pages_keep_their_order_whatever_their_compression(write, packed, metadata):
+    stack = noise(10, 20, 30)
+    for index, page in enumerate(stack):
+        compression = "zlib" if index in packed else None
+        path = write(page, append=True, compression=compression, metadata=metadata)
+    np.testing.assert_array_equal(read_photo(path).pixels, stack)
+
+
+def test_a_stack_appended_in_pieces_is_whole(write):
+    stack = noise(11, 20, 30)
+    for piece in np.split(stack, [5]):
+        path = write(piece, append=True)
+    np.testing.assert_array_equal(read_photo(path).pixels, stack)
