@@ -1,0 +1,62 @@
+"""Brings an image to the exposure of another, without inventing contrast in an empty one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from segment.graph.pyramid import Level
+
+_SAMPLES = 12_000
+_NEAR, _FAR = 2, 12  # Pixels between the two ends of a step.
+_SLACK = 1.5
+_MOST_NOISE = 4.0
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """Three things that grow with exposure. Each has one value for each channel.
+
+    Attributes:
+        level: The median, which stands for the background.
+        noise: The typical step between close pixels.
+        contrast: The typical step across an edge. It depends little on how many edges there are.
+    """
+
+    level: np.ndarray
+    noise: np.ndarray
+    contrast: np.ndarray
+
+    @classmethod
+    def of(cls, image: Level) -> "Exposure":
+        cells = image.sample(_SAMPLES)
+        values = np.ascontiguousarray(image.at(cells).T, np.float64)
+        # Half of the steps go across and half go down.
+        strides = np.where(np.arange(len(cells)) % 2, 1, image.shape[-1])
+
+        def steps(length: int) -> np.ndarray:
+            others = (cells + length * strides) % np.prod(image.shape)
+            sizes = np.abs(values - image.at(others).T)
+            if image.inside is not None:
+                sizes[:, ~image.inside.take(others)] = 0
+            return np.sort(sizes)
+
+        noise = steps(_NEAR)[:, : 1 + len(cells) * 4 // 5].mean(axis=1)
+        far = steps(_FAR)
+        far = np.minimum(far, far[:, len(cells) * 998 // 1000, None])  # Hot pixels do not count.
+        contrast = (far**3).sum(axis=1) / np.maximum((far**2).sum(axis=1), 1e-300)
+        return cls(np.median(values, axis=1), noise, contrast)
+
+    def gain_over(self, other: "Exposure") -> np.ndarray:
+        """For each channel: the ratio of the contrasts, as far as the backgrounds bear it out.
+
+        An image that only lacks objects has less contrast too, but the same level and noise.
+        """
+        level, noise, contrast = (
+            np.divide(mine, its, out=np.full(len(mine), np.nan), where=(mine > 0) & (its > 0))
+            for mine, its in zip(vars(self).values(), vars(other).values(), strict=True)
+        )
+        low = np.fmax(np.fmin(level, noise) / _SLACK, noise / _MOST_NOISE)
+        gain = np.fmin(np.fmax(contrast, low), np.fmax(level, noise) * _SLACK)
+        gain = np.nan_to_num(gain, nan=1.0)
+        # The red, green and blue of a photo share one exposure.
+        return np.full(3, np.exp(np.log(gain).mean())) if len(gain) == 3 else gain

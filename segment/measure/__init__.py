@@ -1,0 +1,1 @@
+"""From labels to separate objects, and their measurements."""
