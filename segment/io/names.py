@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from segment.settings import KINDS
+from segment.settings import ENDINGS
 
 DICOM_SUFFIXES = frozenset({".dcm", ".dicom", ".ima"})
 PHOTO_SUFFIXES = DICOM_SUFFIXES.union(
@@ -18,9 +18,9 @@ _MARKS_SUFFIXES = {*PHOTO_SUFFIXES, _SEGMENTATION_SUFFIX, ".csv", ".mat"}
 _TEXT_SUFFIXES = {".tsv", ".txt", SIDECAR_SUFFIX}
 # Digits alone are no suffix: scanners name their files 1.2.840.17 or IM.0001.
 _SUFFIX = re.compile(r"(?<=.)(\.nii\.gz|\.seg\.nrrd|\.(?!\d+$)[^.]+)$", re.IGNORECASE)
+_FIXED_ENDINGS = "|".join(re.escape(ending) for kind in ENDINGS.values() for ending in kind)
 _OUTPUT = re.compile(
-    rf"(.+)\.(({'|'.join(kind for kind in KINDS if kind != 'thumbnail')})\.png|thumbnail\.jpg"
-    r"|(labels|instances|mask|mask-\d+)\.(png|tif|nii\.gz|nrrd))"
+    rf"(.+)\.({_FIXED_ENDINGS}|(labels|instances|mask|mask-\d+)\.(png|tif|nii\.gz|nrrd))"
 )
 
 

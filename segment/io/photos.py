@@ -60,7 +60,7 @@ class Photo:
         return to_display(self.pixels.reshape(*self.shape, -1), bool(self.stains))
 
 
-def read_photo(path: Path, axes: str | None = None, channels: Sequence[str] = ()) -> Photo:
+def read_photo(path: Path, axes: str | None = None, channels: Sequence[str] | None = None) -> Photo:
     """Read a photo, a stack or a folder with a DICOM series.
 
     Args:

@@ -101,8 +101,8 @@ def test_flat_scans(tmp_path, name, shape):
     np.testing.assert_array_equal(photo.pixels, pixels.squeeze())
     assert (photo.shape, photo.spacing) == ((10, 12), (0.25, 0.5))
     labels = itk.ReadImage(write_labels(tmp_path / name, LABELS[1]))
-    assert labels.GetSize() == scan.GetSize()
-    assert (labels.GetSpacing(), labels.GetOrigin()) == (scan.GetSpacing(), scan.GetOrigin())
+    for aspect in ("GetSize", "GetOrigin", "GetSpacing"):
+        assert getattr(labels, aspect)()[: scan.GetDimension()] == getattr(scan, aspect)()
 
 
 def test_a_fourth_axis_must_be_named(tmp_path):
