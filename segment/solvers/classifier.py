@@ -157,8 +157,8 @@ def _solution(labels: np.ndarray, ranking: Ranking, background: int | None) -> S
     """No one solve covers the image, so the first class's log-odds stand in for an eigenvector."""
     odds = np.arange(-256, 256, dtype=np.float32) / STEPS
     nothing = np.zeros(0)
-    pairs = Eigenpairs(nothing, nothing[:, None], nothing, 0, 0.0)
-    partition = Partition(nothing, odds, np.tanh(odds / 2), pairs, nothing)
+    pairs = Eigenpairs(nothing, odds[:, None], nothing, 0, 0.0)
+    partition = Partition(nothing, pairs, nothing, partial(np.tanh, odds / 2))
     upsample, soft = partial(_by_odds, labels, ranking), partial(_probabilities, ranking)
     return Solution(labels, partition, upsample, background, soft=soft)
 
