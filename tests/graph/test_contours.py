@@ -50,7 +50,7 @@ def test_the_result_is_the_sign_of_the_published_pencils_first_vector():
 @pytest.mark.parametrize("count", [2, 3, 4])
 def test_panel_d_follows_the_authors_code(count):
     grey, marks = dotted_disc()
-    grey[:13] = np.linspace(0, 1, 34)  # A gap in the outline, for shading to show in.
+    grey[:13] = np.random.default_rng(1).random((13, 34))  # Spoils the outline, for shading.
     marks[[2, 23], [30, 3]] = min(count, 3), count
     together, apart = dense_pencil(graph_of(grey), marks.ravel())
     vectors = finite_eigenpairs(together, apart, max(2, count - 1))[1]
