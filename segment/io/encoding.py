@@ -11,11 +11,12 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 
 _PNG_HEADER_BYTES = 33
+_STRIP_PIXELS = 1 << 18
 
 
 def png(picture: Image.Image) -> bytes:
     if picture.mode in ("RGB", "RGBA"):
-        return photo_png(np.asarray(picture), picture.info.get("icc_profile"))
+        return photo_png(_pixels(picture), picture.info.get("icc_profile"))
     # Pillow, since imageio changes the indices of an indexed picture. Run-length matching alone
     # packs these as tightly as the default, and far faster.
     file = io.BytesIO()
@@ -29,16 +30,17 @@ def photo_png(pixels: np.ndarray, profile: bytes | None) -> bytes:
     content = imagecodecs.png_encode(
         pixels, level=1, filter=codec.FILTER.UP, strategy=codec.STRATEGY.HUFFMAN_ONLY
     )
-    chunk = io.BytesIO()
-    if profile:
-        PngImagePlugin.putchunk(chunk, b"iCCP", b"ICC Profile\0\0" + zlib.compress(profile))
-    return b"".join((content[:_PNG_HEADER_BYTES], chunk.getvalue(), content[_PNG_HEADER_BYTES:]))
+    if not profile:
+        return bytes(content)
+    chunk, view = io.BytesIO(), memoryview(content)
+    PngImagePlugin.putchunk(chunk, b"iCCP", b"ICC Profile\0\0" + zlib.compress(profile))
+    return b"".join((view[:_PNG_HEADER_BYTES], chunk.getvalue(), view[_PNG_HEADER_BYTES:]))
 
 
 def jpeg(picture: Image.Image, quality: int = 85) -> bytes:
     profile = picture.info.get("icc_profile")
     file = io.BytesIO()
-    iio.imwrite(file, np.asarray(picture), extension=".jpg", quality=quality, icc_profile=profile)
+    iio.imwrite(file, _pixels(picture), extension=".jpg", quality=quality, icc_profile=profile)
     return file.getvalue()
 
 
@@ -71,3 +73,14 @@ def tiff(array: np.ndarray, spacing: tuple[float, ...] | None, unit: str | None)
         compressionargs={"level": 1},
     )
     return file.getvalue()
+
+
+def _pixels(picture: Image.Image) -> np.ndarray:
+    """Strip by strip, since `np.asarray` holds two copies of the whole."""
+    width, height = picture.size
+    first = np.asarray(picture.crop((0, 0, width, 1)))
+    pixels = np.empty((height, *first.shape[1:]), first.dtype)
+    rows = _STRIP_PIXELS // width + 1
+    for top in range(0, height, rows):
+        pixels[top : top + rows] = picture.crop((0, top, width, min(top + rows, height)))
+    return pixels
