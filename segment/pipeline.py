@@ -117,8 +117,11 @@ class Segmenter:
     def _solve(self, given: Prompts, level: Level, log: SolveLog) -> Segmentation:
         region = Region(level.inside)
         prompts, names = numbered_prompts(given, region)
+        if self.options.find_all:  # Marks and boxes are only examples, which bind nothing else.
+            solution = self._prepared(level).with_prompts(prompts, log)
+            return log.result(replace(solution, notes=(*region.notes, *solution.notes)), names)
         prompts = with_boxes_round_marks(prompts)
-        if level.inside is not None and not self.options.find_all and _all_marked(prompts):
+        if level.inside is not None and _all_marked(prompts):
             level = replace(level, inside=region.without_unmarked_islands(prompts.marks))
         solution = self._prepared(level).with_prompts(prompts, log)
         labels = region.settle(solution.labels)

@@ -50,9 +50,9 @@ def add_prompts(
     clicks += [Point(background, at) for at in outer]
     if clash := set(inner) & set(outer):
         raise InputError(f"{_text(clash.pop()[::-1])} is given as object and background: drop one.")
-    names = {segment.label: segment.name for segment in given.segments}
-    segments = [Segment(label, "object", names.get(label)) for label in objects]
-    segments.append(Segment(background, "background", names.get(background)))
+    known = {segment.label: segment for segment in given.segments}
+    segments = [replace(known.get(label, Segment(label)), role="object") for label in objects]
+    segments.append(replace(known.get(background, Segment(background)), role="background"))
     strokes = _shared_out(given.strokes, objects[0], placed) if len(placed) > 1 else given.strokes
     return Prompts(strokes, tuple(segments), (*given.points, *clicks), every_box)
 

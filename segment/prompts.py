@@ -15,11 +15,15 @@ Role = Literal["object", "background"]
 
 @dataclass(frozen=True)
 class Segment:
-    """`role` is None where the user has not said. `name` is the segment's class."""
+    """`role` is None where the user has not said.
+
+    `name` is the segment's class, and `id` its number in the data set that it came from.
+    """
 
     label: int
     role: Role | None = None
     name: str | None = None
+    id: int | None = None
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,13 @@ class Segmentation:
         return self._solution.upsample(self._solution.partition.indicator)
 
     @cached_property
+    def eigenvectors(self) -> np.ndarray:
+        """A map for each of `eigenvalues`: (r, *shape). The first is `indicator`."""
+        vectors = self._solution.partition.pairs.vectors
+        maps = [self._solution.upsample(vector) for vector in vectors.T]
+        return np.stack(maps) if maps else np.zeros((0, *self.labels.shape))
+
+    @cached_property
     def renormalized(self) -> np.ndarray:
         """The first eigenvector after renormalizing, from -1 to 1."""
         return self._solution.upsample(self._solution.partition.renormalized)

@@ -19,6 +19,18 @@ _LARGEST_FOR_TABLE = 1 << 20
 def as_level(
     image: np.ndarray, ndim: int, spacing: Sequence[float] | None, roi: ArrayLike | None
 ) -> Level:
+    """`stored_level`, with only the informative channels, and values that float32 can hold."""
+    level = stored_level(image, ndim, spacing, roi)
+    values, inside = level.values, level.inside
+    if inside is not None:
+        filler = values[np.unravel_index(inside.argmax(), inside.shape)]
+        values = np.where(inside[..., None], values, filler)
+    return replace(level, values=_in_range(informative(values)))
+
+
+def stored_level(
+    image: np.ndarray, ndim: int, spacing: Sequence[float] | None, roi: ArrayLike | None
+) -> Level:
     """The image with a channel axis. Pixels outside the ROI, or not finite, are not inside."""
     if image.dtype.kind not in "buif" or image.size == 0:
         raise InputError("The image must be an array of real numbers, and not empty.")
@@ -45,11 +57,7 @@ def as_level(
         )
     if inside is not None and inside.all():
         inside = None
-    if inside is not None:
-        values = np.where(
-            inside[..., None], values, values[np.unravel_index(inside.argmax(), shape)]
-        )
-    return full_size(_in_range(_informative(values)), inside, sizes)
+    return full_size(values, inside, sizes)
 
 
 def as_prompts(
@@ -147,7 +155,7 @@ def _of_shape(array: np.ndarray, shape: tuple[int, ...], name: str) -> np.ndarra
     return array
 
 
-def _informative(values: np.ndarray) -> np.ndarray:
+def informative(values: np.ndarray) -> np.ndarray:
     """Drop what storage added: an opaque alpha channel, and the copies of grey saved as RGB."""
     if values.shape[-1] in (2, 4) and values[..., -1].min() == values[..., -1].max():
         values = values[..., :-1]

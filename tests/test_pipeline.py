@@ -175,3 +175,12 @@ def test_roles_reach_the_result_under_the_callers_own_labels():
     for result in segment_image(photo, prompts), segment_image(photo, names[marks], background=4):
         assert result.background == 4
         assert_array_equal(result.labels, names[truth])
+
+
+def test_nothing_outside_a_box_is_the_object_unless_a_stroke_widens_it():
+    photo, marks, truth = disc_scene()
+    box = 95, 55, 190, 185  # The disc reaches to x = 220.
+    found = segment_image(photo, boxes=[box], points=[(160, 120)]).labels == 1
+    assert found[120, 160] and not found[:, 190:].any()
+    marks[120, 150:220] = 1
+    assert worst_overlap(segment_image(photo, marks, boxes=[box]).labels, truth) > 0.97

@@ -21,6 +21,15 @@ from segment.errors import SegmentError, silence_libraries
 class _Commands(click.Group):
     """Turns the errors that users can cause into one line."""
 
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().main(*args, **kwargs)
+        except OSError as error:  # Files have messages of their own, which leaves mostly stdout.
+            place = error.filename or "standard output"
+            click.echo(f"Error: Cannot use {place}: {error.strerror}.", err=True)
+            sys.stdout = None  # Or Python would try to flush it again.
+            sys.exit(1)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -41,6 +50,12 @@ def main() -> None:
 
     \b
       segment run photo.png --scribbles marks.png
+
+    \b
+    Or paint in the browser:  segment draw photo.png
+    Cut out onto white:       segment run cat.jpg --box 40,10,420,300 -o out.jpg
+    Turn boxes into masks:    segment batch photos -s boxes.json --save coco
+    Count cells in a series:  segment batch plate --example plate/A01.tif --save objects
     """
     # The solver runs BLAS on one thread, and starting the others slows numpy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -128,7 +128,7 @@ _file_options = (
         metavar="N|NAME",
         multiple=True,
         callback=lambda _, __, given: tuple(",".join(given).split(",")) if given else None,
-        help="Use only these channels, as a comma list.",
+        help="Use only these channels, by name or by number from 1.",
     ),
 )
 reading_options = _group("reading", Reading, *_color_options, *_file_options)
@@ -159,6 +159,15 @@ pointing_options = _group(
         multiple=True,
         help="A pixel of the background.",
     ),
+)
+
+examples_option = click.option(
+    "--example",
+    "examples",
+    type=UserPath(exists=True),
+    metavar="PHOTO",
+    multiple=True,
+    help="Learn from this photo and the marks beside it, and find all that looks alike.",
 )
 
 classes_option = click.option(

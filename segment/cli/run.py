@@ -12,6 +12,7 @@ from segment.cli.console import Console
 from segment.cli.options import (
     check_one_source,
     console_options,
+    examples_option,
     method_options,
     named_options,
     overwrite_option,
@@ -19,6 +20,7 @@ from segment.cli.options import (
     reading_options,
     saving_options,
 )
+from segment.cli.sections import SectionedCommand
 from segment.cli.types import UserPath
 from segment.errors import InputError
 from segment.io.atomic import check_folder
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
     from segment.job import Job
 
 
-@click.command()
+@click.command(cls=SectionedCommand)
 @click.argument("image", type=UserPath())
 @click.option(
     "-s",
@@ -47,12 +49,18 @@ if TYPE_CHECKING:
 )
 @overwrite_option
 @pointing_options
+@examples_option
 @saving_options()
 @method_options()
 @reading_options
 @console_options
 def run(
-    image: Path, scribbles: Path | None, output: Path, console: Console, **request: Any
+    image: Path,
+    scribbles: Path | None,
+    output: Path,
+    examples: tuple[Path, ...],
+    console: Console,
+    **request: Any,
 ) -> None:
     """Segment one photo or stack.
 
@@ -60,12 +68,13 @@ def run(
 
     \b
       segment run photo.png --scribbles marks.png
-      segment run photo.png --segments 4 --save masks
+      segment run photo.jpg --box 80,20,520,390 -o cup.png --trim
+      segment run cells.tif --scribbles marks.png --find-all --save objects
     """
     _spare_the_collector()
-    from segment.job import Job, run_job, run_to_file
+    from segment.job import Job, run_job, run_to_file, with_examples
 
-    job = Job(image, None, output, named=named_options(), **request)
+    job = with_examples(Job(image, None, output, named=named_options(), **request), examples)
     job = replace(job, marks=_choose_marks(job, scribbles))
     to_file = _names_a_file(output, job.named)
     with console.status() as progress:
@@ -119,7 +128,7 @@ def _choose_marks(job: "Job", scribbles: Path | None) -> Path | None:
     ):
         return scribbles
     marks = find_marks(image)
-    if marks is None:
+    if marks is None and not job.examples:
         raise InputError(
             f"{image} has no marks: give --scribbles MARKS, --box or --point, or --segments K."
         )

@@ -16,7 +16,7 @@ _SET_ASIDE = ".segment-earlier"
 
 def write_files(
     folder: Path,
-    contents: Mapping[str, bytes],
+    contents: Mapping[str, bytes | Iterable[bytes]],
     inputs: Collection[Path] = (),
     obsolete: Iterable[str] = (),
 ) -> None:
@@ -34,8 +34,7 @@ def write_files(
         staging.mkdir(parents=True)
         try:
             for name, content in contents.items():
-                (staging / name).parent.mkdir(parents=True, exist_ok=True)
-                (staging / name).write_bytes(content)
+                _write(staging / name, content)
             if len(targets) > 1:
                 (staging / ".claim").write_text(json.dumps([*contents, *obsolete]))
                 (staging / ".claim").replace(_claim(targets[-1]))
@@ -72,6 +71,15 @@ def set_aside(folder: Path, names: Iterable[str], inputs: Collection[Path]) -> N
             if not _is_among(path, inputs):
                 (folder / _SET_ASIDE).mkdir(exist_ok=True)
                 path.replace(folder / _SET_ASIDE / path.name)
+
+
+def _write(path: Path, content: bytes | Iterable[bytes]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(content, bytes):
+        path.write_bytes(content)
+    else:
+        with path.open("wb") as file:
+            file.writelines(content)
 
 
 def _claim(last: Path) -> Path:

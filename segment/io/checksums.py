@@ -5,6 +5,8 @@ import time
 from functools import lru_cache
 from pathlib import Path
 
+from segment.io.names import files_in, is_dicom
+
 _SETTLED_SECONDS = 2  # Within a tick of the disk's clock, a change leaves the times as they were.
 
 
@@ -13,12 +15,12 @@ def digest(content: bytes) -> str:
 
 
 def checksum(path: Path | None) -> str | None:
-    """The SHA-256 of a file, or of a folder's files. None if there is nothing to read."""
+    """The SHA-256 of a file, or of a folder's DICOM files. None if there is nothing to read."""
     if path is None:
         return None
     try:
         if path.is_dir():
-            parts = sorted(checksum(part) or "" for part in path.iterdir() if part.is_file())
+            parts = sorted(checksum(part) or "" for part in files_in(path) if is_dicom(part))
             return digest("".join(parts).encode())
         stat = path.stat()
         settled = time.time() - stat.st_ctime > _SETTLED_SECONDS

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from segment.errors import InputError
 from segment.io.pairing import stem_of
@@ -10,6 +10,9 @@ from segment.io.photos import Photo
 from segment.marks.reading import Marks
 from segment.options import Options
 from segment.settings import DEFAULT_FOLDER, Pointing, Reading, Saving
+
+if TYPE_CHECKING:
+    from segment.examples import Learned
 
 
 class MarksSource(Protocol):
@@ -32,6 +35,8 @@ class Job:
     Attributes:
         marks: Its marks file, if it has one.
         marked: Used where it has none.
+        examples: The marked photos to learn from.
+        learned: What they taught, once `with_learned` has fitted it.
         named: The options that the user typed. The others give way to an approved result's.
         overwrite: Replace files that are not ours.
     """
@@ -44,6 +49,8 @@ class Job:
     saving: Saving = field(default_factory=Saving)
     pointing: Pointing = field(default_factory=Pointing)
     marked: MarksSource | None = None
+    examples: tuple["Job", ...] = ()
+    learned: "Learned | None" = field(default=None, compare=False)
     named: frozenset[str] = frozenset()
     overwrite: bool = False
 
@@ -64,6 +71,8 @@ class Job:
             "roi": self.reading.roi,
             "backdrop": self.saving.backdrop_file,
         }
+        for number, example in enumerate(self.examples, start=1):
+            paths |= {f"example {number} {role}": path for role, path in example.inputs.items()}
         return {role: path for role, path in paths.items() if path}
 
     def _objects_file(self) -> Path | None:

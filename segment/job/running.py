@@ -14,7 +14,8 @@ from segment.job import records
 from segment.job.loading import load_marks, load_photo, segment_photo
 from segment.job.request import Job
 from segment.options import Progress
-from segment.outputs.kinds import encode_finished, encode_outputs
+from segment.outputs.cutouts import Cutouts
+from segment.outputs.kinds import encode_outputs
 from segment.outputs.report import Report, describe, report_text
 from segment.outputs.segmented import Segmented
 
@@ -48,7 +49,7 @@ def run_to_file(job: Job, path: Path, progress: Progress) -> Report:
     segmented, start = _segment(job, progress)
     progress("writing")
     began = time.perf_counter()
-    content = encode_finished(segmented, job.saving, path.suffix.lower())
+    content = Cutouts(segmented, job.saving).file(path.suffix)
     write_single(path, content, job.photo, inputs, job.overwrite)
     return _report(segmented, start, began) | {"saved": ["cutout"], "files": [path.name]}
 

@@ -54,6 +54,7 @@ class Marks:
     reading: str
     unmarked: int = 0
     colors: dict[int, Color] = field(default_factory=dict)
+    trimap: bool = False
 
     @property
     def array(self) -> np.ndarray:

@@ -4,12 +4,14 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from PIL import Image
 
-from segment.io.encoding import jpeg, npz, png, tiff
+from segment.io.encoding import jpeg, npz, png
+from segment.io.labels import encode_labels
+from segment.io.photos import Photo
+from segment.outputs.cutouts import Cutouts
 from segment.outputs.segmented import Segmented
 from segment.outputs.views import Views
-from segment.render.indexed import color_table, indexed
+from segment.render.indexed import Colors
 from segment.settings import Saving
 
 Files = dict[str, bytes]
@@ -18,16 +20,19 @@ Files = dict[str, bytes]
 
 def encode_outputs(segmented: Segmented, saving: Saving, threads: int) -> Files:
     """The files of every kind in `saving`. Threads help, since Pillow releases the GIL."""
-    views = Views(segmented, saving.colormap)
+    views, cutouts = Views(segmented, saving.colormap), Cutouts(segmented, saving)
     makers: dict[str, Callable[[], Files]] = {
         "labels": lambda: _labels(segmented),
         "overlay": lambda: {"overlay.png": png(views.overlay())},
         "indicator": lambda: {"indicator.png": png(views.indicator())},
         "renormalized": lambda: {"renormalized.png": png(views.renormalized())},
-        "cutout": lambda: {"cutout.png": png(views.cutout())},
+        "cutout": lambda: {"cutout.png": cutouts.file(".png")},
+        "alpha": lambda: {"alpha.png": cutouts.alpha()},
+        "cutouts": lambda: {f"cutout-{value}.png": file for value, file in cutouts.each().items()},
         "constraints": lambda: {"constraints.png": png(views.constraints())},
         "mask": lambda: _mask(segmented, "mask", segmented.object_label),
         "masks": lambda: _masks(segmented),
+        "objects": lambda: _objects(segmented),
         "arrays": lambda: _arrays(segmented),
         "panels": lambda: _panels(views),
         "thumbnail": lambda: {"thumbnail.jpg": jpeg(views.thumbnail())},
@@ -37,26 +42,24 @@ def encode_outputs(segmented: Segmented, saving: Saving, threads: int) -> Files:
         return {name: content for files in made for name, content in files.items()}
 
 
-def encode_finished(segmented: Segmented, saving: Saving, suffix: str) -> bytes:
-    """The cut-out alone."""
-    return png(Views(segmented).cutout())
+def _label_files(
+    name: str, values: np.ndarray, photo: Photo, colors: Colors | None = None
+) -> Files:
+    """A calibrated flat TIFF gets a calibrated file beside the usual PNG."""
+    forms = [photo]
+    if values.ndim == 2 and photo.unit:
+        forms.append(Photo(photo.pixels, photo.shape))
+    encoded = (encode_labels(values, form, colors) for form in forms)
+    return {f"{name}.{suffix}": content for suffix, content in encoded}
 
 
 def _labels(segmented: Segmented) -> Files:
-    values = segmented.label_values()
-    if segmented.is_stack or values.dtype not in (np.uint8, np.uint16):
-        return {"labels.tif": tiff(values, segmented.photo.spacing, segmented.photo.unit)}
-    if values.dtype == np.uint16:
-        return {"labels.png": png(Image.fromarray(values))}
     colors = {value: segmented.colors[label] for label, value in segmented.values.items()}
-    return {"labels.png": png(indexed(values, color_table(colors)))}
+    return _label_files("labels", segmented.label_values(), segmented.photo, colors)
 
 
 def _mask(segmented: Segmented, name: str, label: int) -> Files:
-    mask = (segmented.result.labels == label) * np.uint8(255)
-    if segmented.is_stack:
-        return {f"{name}.tif": tiff(mask, segmented.photo.spacing, segmented.photo.unit)}
-    return {f"{name}.png": png(Image.fromarray(mask))}
+    return _label_files(name, (segmented.result.labels == label) * np.uint8(255), segmented.photo)
 
 
 def _masks(segmented: Segmented) -> Files:
@@ -64,6 +67,12 @@ def _masks(segmented: Segmented) -> Files:
     for label, value in segmented.values.items():
         files |= _mask(segmented, f"mask-{value}", label)
     return files
+
+
+def _objects(segmented: Segmented) -> Files:
+    from segment.outputs.objects import object_files
+
+    return object_files(segmented, segmented.find_all)
 
 
 def _arrays(segmented: Segmented) -> Files:

@@ -17,6 +17,7 @@ Report = dict[str, Any]
 def describe(segmented: Segmented) -> Report:
     """The part of a report that tells of the photo, the segments and the solve."""
     photo, marks, result = segmented.photo, segmented.marks, segmented.result
+    segments = marks.prompts.segments if marks else ()
     return {
         "shape": list(photo.shape),
         "spacing": photo.spacing and list(photo.spacing),
@@ -26,6 +27,7 @@ def describe(segmented: Segmented) -> Report:
         "object": segmented.values[segmented.object_label],
         "background": segmented.background and segmented.values[segmented.background],
         "names": {str(segmented.values[label]): name for label, name in segmented.names.items()},
+        "ids": {str(segmented.values[s.label]): s.id for s in segments if s.id is not None},
         "unmarked": segmented.unmarked,
         "areas": {str(segmented.values[label]): area for label, area in segmented.areas.items()},
         "colors": {
@@ -71,6 +73,7 @@ def _added_since_first_release(report: Report) -> Report:
         if BACKGROUND in others
         else None,
         "names": {},
+        "ids": {},
         "approved": "read" not in report["seconds"],
         "checksums": {},
     }

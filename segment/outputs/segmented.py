@@ -19,11 +19,13 @@ class Segmented:
     """Everything that outputs are made from. `marks` is None where none were used.
 
     A *label* is a number in `result.labels`; its *value* is the number that label files hold.
+    With `find_all`, a label is a class of objects.
     """
 
     photo: Photo
     marks: Marks | None
     result: Segmentation
+    find_all: bool = False
 
     @property
     def is_stack(self) -> bool:

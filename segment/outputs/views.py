@@ -8,7 +8,7 @@ from PIL import Image
 
 from segment.outputs.segmented import Segmented
 from segment.render.cutout import cutout
-from segment.render.heat import heat_limits, heat_map
+from segment.render.heat import heat_limits, heat_map, published_heat_maps
 from segment.render.lines import line_width
 from segment.render.montage import montage
 from segment.render.overlay import constraints, overlay
@@ -75,7 +75,9 @@ class Views:
 
     def strip(self) -> list[Image.Image]:
         """The paper's five panels."""
-        heat_maps = [self.indicator(), self.renormalized()]
+        result = self._segmented.result
+        vectors = self._flat(result.indicator), self._flat(result.renormalized)
+        heat_maps = published_heat_maps(*vectors, self._labels, self._colormap)
         colors = self._segmented.colors
         return strip(self._photo, self._marks(), self._points, heat_maps, self._labels, colors)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from segment.errors import SegmentError
-from segment.io.atomic import check_folder, write_files
+from segment.io.atomic import check_folder, claimed, write_files
 from tests.cases import contents
 
 
@@ -41,7 +41,8 @@ def test_an_interrupted_replacement_leaves_no_report(tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "replace", interrupt)
     with pytest.raises(KeyboardInterrupt):
         write_files(tmp_path, {"a": b"new", "b": b"new", "report": b"new"})
-    assert contents(tmp_path) == {"a": b"new", "b": b"old"}
+    assert contents(tmp_path, "[!.]*") == {"a": b"new", "b": b"old"}
+    assert claimed(tmp_path / "report") == ["a", "b", "report"]
 
 
 def test_inputs_are_neither_replaced_nor_removed(tmp_path):
