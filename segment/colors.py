@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from functools import cache
 
 from segment.errors import InputError
+from segment.prompts import BACKGROUND as BACKGROUND
+from segment.prompts import OBJECT as OBJECT
 
 Color = tuple[int, int, int]
 
 BLACK: Color = (0, 0, 0)
 WHITE: Color = (255, 255, 255)
-OBJECT, BACKGROUND = 1, 2
 
 NAMED_COLORS: dict[str, Color] = {
     "green": (0, 200, 0),
@@ -42,7 +43,7 @@ _HUE_ENDS = (
     (335, "magenta"),
     (361, "red"),
 )
-_SAME_SHADE = 64
+_SAME_SHADE = 56
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 _FIRST_SPARE_LABEL = len(NAMED_COLORS) + 1
 
@@ -141,7 +142,7 @@ def _label_beside(paint: Color, wanted: int, taken: dict[Color, int], crowded: b
     """The wanted label, or a spare one if a clearly different paint holds it."""
     holders = [other for other, label in taken.items() if label == wanted]
     same_shade = any(math.dist(paint, other) < _SAME_SHADE for other in holders)
-    if not holders or (not crowded and (same_shade or wanted in (OBJECT, BACKGROUND))):
+    if not holders or (same_shade and not crowded):
         return wanted
     return max(_FIRST_SPARE_LABEL, max(taken.values()) + 1)
 

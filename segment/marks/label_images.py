@@ -1,15 +1,43 @@
 """Read an image whose values are labels, and find the value that means unmarked."""
 
-from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
 from segment.errors import InputError
-from segment.io.raster import full_scale
 from segment.limits import MAX_SEGMENTS
+from segment.marks.marked import Marks
+from segment.prompts import Prompts, Segment
 
 _SAMPLE_SIZE = 20_000
 _CUSTOMARY_UNMARKED = (255, 65535)
+_PROBABLE_FLAGS = (2, 3)
+
+
+def read_labels(values: np.ndarray, counts: dict[int, int], unmarked: int | None) -> Marks:
+    """The labels of an image that has each value `counts` times. Negative ones are left out."""
+    if unmarked is None and _are_grabcut_flags(values, counts):
+        certain = np.where(np.isin(values, _PROBABLE_FLAGS), -1, values.astype(np.int8))
+        source = "OpenCV's grabCut flags, of which 2 and 3 are unmarked (--unmarked 0 keeps them)"
+        return from_values(certain, [0, 1], -1, source)
+    if unmarked is None:
+        unmarked = _infer_unmarked(values, counts)
+    labels = [value for value in counts if value != unmarked and value >= 0]
+    source = f"a label image with {unmarked} unmarked" if unmarked else "a label image"
+    if all(value >= 0 or value == unmarked for value in counts):
+        return from_values(values, labels, unmarked, source)
+    excluded = (values < 0) & (values != unmarked)
+    source += ", less its negative values"
+    marks = from_values(np.where(excluded, unmarked, values), labels, unmarked, source)
+    return replace(marks, excluded=excluded)
+
+
+def from_values(values: np.ndarray, labels: list[int], unmarked: int, source: str) -> Marks:
+    """Marks that keep these values as their labels, with no roles yet."""
+    array, meanings = renumber(values, labels, unmarked)
+    if unmarked < 0:
+        unmarked = next(at for at in (0, 255, 65535, max([0, *labels]) + 1) if at not in labels)
+    return Marks(Prompts(array, tuple(map(Segment, meanings))), meanings, source, unmarked)
 
 
 def whole_numbers(values: np.ndarray) -> np.ndarray:
@@ -54,26 +82,22 @@ def has_soft_edges(values: np.ndarray, counts: dict[int, int]) -> bool:
     return shades >= 0.4 * len(counts)
 
 
-def infer_unmarked(values: np.ndarray, counts: dict[int, int]) -> int:
+def _infer_unmarked(values: np.ndarray, counts: dict[int, int]) -> int:
     """The value that surrounds the strokes: 0, unless another value clearly does."""
-    commonest = max(counts, key=counts.__getitem__)
-    lowest, highest = min(counts), max(counts)
-    if commonest == 0 and counts[0] > 0.9 * values.size and not is_trimap(values, counts):
+    commonest, highest = max(counts, key=counts.__getitem__), max(counts)
+    customary = [value for value in _CUSTOMARY_UNMARKED if value in counts]
+    if len(counts) == 1 or (len(counts) == 2 and min(counts) > 0 and not customary):
+        return commonest if len(counts) == 1 else 0
+    if commonest == 0 and not customary:
         return 0
-    if len(counts) == 2 and 0 not in counts and lowest > 0 and highest not in _CUSTOMARY_UNMARKED:
+    sides = _borders(values)
+    if sides.size == 0:  # Each slice has one value.
         return 0
-    suspects = [commonest, *(value for value in counts if value in _CUSTOMARY_UNMARKED)]
-    if is_trimap(values, counts):
-        suspects = list(counts)
-    borders = _border_shares(values, [0, *suspects])
-    ground = max(suspects, key=lambda value: (borders[value], counts[value]))
-    if ground == 0 or borders[ground] < 0.8 or borders[0] > borders[ground]:
+    shares = {at: (sides == at).any(axis=0).mean() for at in (0, commonest, *customary)}
+    ground = max(shares, key=lambda value: (shares[value], counts.get(value, 0)))
+    if ground == 0 or shares[ground] < 0.8:
         return 0
-    if is_trimap(values, counts) or ground < 0:
-        return ground
-    if counts[ground] < 0.5 * values.size and counts.get(0, 0) > counts[ground]:
-        return 0
-    if ground == highest and (ground in _CUSTOMARY_UNMARKED or counts[ground] > values.size / 2):
+    if ground < 0 or (ground == highest and (customary or counts[ground] > values.size / 2)):
         return ground
     if 0 not in counts and counts[ground] < 0.8 * values.size:
         return 0
@@ -83,12 +107,14 @@ def infer_unmarked(values: np.ndarray, counts: dict[int, int]) -> int:
     )
 
 
-def is_trimap(values: np.ndarray, levels: Collection[int]) -> bool:
-    """Whether the values are black, one grey and white."""
-    if len(levels) != 3:
+def _are_grabcut_flags(values: np.ndarray, counts: dict[int, int]) -> bool:
+    """Whether the sure object, 1, lies within a larger probable one, 3, as OpenCV has them."""
+    if not {0, 1, 3} <= set(counts) <= {0, 1, 2, 3} or counts[3] < counts[1]:
         return False
-    black, grey, white = levels
-    return black == 0 and white in (255, full_scale(values.dtype)) and 0.2 < grey / white < 0.9
+    if counts[3] < 0.02 * values.size:
+        return False
+    sides = _borders(values)
+    return bool((sides[:, (sides == 1).any(axis=0)] == 3).any(axis=0).mean() > 0.8)
 
 
 def renumber(
@@ -96,11 +122,8 @@ def renumber(
 ) -> tuple[np.ndarray, dict[int, int]]:
     """A small unsigned array with 0 for unmarked, and the label that each of its values means."""
     check_label_count(len(labels))
-    if labels[0] < 0:
-        raise InputError(
-            f"the label {labels[0]} is negative: give --unmarked {labels[0]}, "
-            "or leave pixels out with --roi."
-        )
+    if not labels:
+        return np.zeros(values.shape, np.uint8), {}
     if labels[-1] < np.iinfo(np.uint16).max:
         codes = [label or labels[-1] + 1 for label in labels]
     else:
@@ -124,13 +147,12 @@ def check_label_count(count: int) -> None:
         )
 
 
-def _border_shares(values: np.ndarray, suspects: list[int]) -> dict[int, float]:
-    """The share of all borders between values in which each suspect takes part."""
+def _borders(values: np.ndarray) -> np.ndarray:
+    """The values on both sides of every border within a slice, of shape (2, n)."""
     sides = []
     for axis in (-2, -1):
         lines = np.moveaxis(values, axis, -1)
         first, second = lines[..., :-1], lines[..., 1:]
         differ = first != second
-        sides += [first[differ], second[differ]]
-    both = np.concatenate(sides)
-    return {value: 2 * np.count_nonzero(both == value) / max(1, both.size) for value in suspects}
+        sides.append([first[differ], second[differ]])
+    return np.concatenate(sides, axis=1)

@@ -1,9 +1,9 @@
-"""Read marks given as points: a table of x, y and label, or a MATLAB cell array."""
+"""Read marks given as coordinates: a table of points or boxes, or a MATLAB cell array."""
 
-import csv
 import math
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,60 +12,134 @@ import numpy as np
 from segment.errors import InputError
 from segment.io.decoding import opened
 from segment.io.raster import describe_size
+from segment.marks.label_images import from_values
+from segment.marks.marked import Marks
+from segment.marks.roles import named_segment
+from segment.marks.tables import Row, Table, parse_number, read_table
+from segment.prompts import BACKGROUND, OBJECT, Box, Point, Prompts, Segment
 
 POINT_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".mat"})
-NO_POINT = -1
 
-_COLUMN_NAMES = {
-    "x": ("x", "col", "column"),
-    "y": ("y", "row"),
-    "z": ("z", "slice"),
-    "label": ("label", "labels", "class", "segment"),
-}
-_DELIMITERS = (",", ";", "\t", "|", " ")
 _LARGEST_LABEL = 2**31 - 1
 
-Row = tuple[int, list[str]]
+
+class _Entry(NamedTuple):
+    """A point's x, y (, z) or a box's sides, with the place where they were written."""
+
+    numbers: list[float]
+    value: int
+    place: str
+
+    def __str__(self) -> str:
+        return f"{self.place} ({', '.join(f'{number:g}' for number in self.numbers)})"
 
 
-class Point(NamedTuple):
-    """A marked pixel: `position` is (z,) y, x from 0, and `source` says where it was written."""
-
-    position: tuple[int, ...]
-    label: int
-    source: str
-
-
-def read_points(path: Path, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
-    """The flat index and the label of each marked pixel."""
-    is_mat = path.suffix.lower() == ".mat"
-    placed: dict[tuple[int, ...], Point] = {}
-    for point in _mat_points(path, len(shape)) if is_mat else _table_points(path, len(shape)):
-        if not all(0 <= at < length for at, length in zip(point.position, shape, strict=True)):
-            raise InputError(
-                f"{point.source} is outside the {describe_size(shape)} image: "
-                f"x runs across and y down, from {int(is_mat)}."
-            )
-        earlier = placed.setdefault(point.position, point)
-        if earlier.label != point.label:
-            raise InputError(
-                f"{earlier.source} and {point.source} give one pixel two labels: remove one."
-            )
-    if not placed:
+def read_points(path: Path, shape: tuple[int, ...], unmarked: int | None) -> Marks:
+    """The points or boxes of a file, but for those whose label is `unmarked`."""
+    is_mat, are_boxes = path.suffix.lower() == ".mat", False
+    named: dict[int, Segment] = {}
+    if is_mat:
+        entries = list(_mat_entries(path, len(shape)))
+    else:
+        table = read_table(path, len(shape))
+        are_boxes = "left" in table.columns
+        entries, named = _table_entries(table, are_boxes)
+    entries = [entry for entry in entries if entry.value != unmarked]
+    if not entries:
         raise InputError("it holds no points: write a row of x, y and label for each.")
-    indices = np.ravel_multi_index(tuple(np.array(list(placed)).T), shape)
-    return np.asarray(indices), np.array([point.label for point in placed.values()])
+    for entry in entries:
+        if not all(map(math.isfinite, entry.numbers)):
+            raise InputError(f"{entry} is not a position: correct or remove it.")
+    given = np.array([entry.value for entry in entries])
+    noun = (("point", "points"), ("box", "boxes"))[are_boxes][len(entries) > 1]
+    unmarked = -1 if unmarked is None else unmarked
+    marks = from_values(given, np.unique(given).tolist(), unmarked, f"{len(entries)} {noun}")
+    labelled = list(zip(marks.array.tolist(), entries, strict=True))
+    segments = tuple(
+        replace(named.get(value, Segment(0, "object" if are_boxes else None)), label=label)
+        for label, value in marks.values.items()
+    )
+    points = () if are_boxes else _points(labelled, shape, first=int(is_mat))
+    boxes = tuple(_box(*pair, shape) for pair in labelled) if are_boxes else ()
+    blank = np.zeros(shape, marks.array.dtype)
+    return replace(marks, prompts=Prompts(blank, segments, points, boxes))
 
 
-def _point(coordinates: list[float], first: int, label: int, place: str) -> Point:
-    """Coordinates are x, y (, z) counted from `first`; halves round up, as in MATLAB."""
-    source = f"{place} ({', '.join(f'{value:g}' for value in coordinates)})"
-    if not all(map(math.isfinite, coordinates)):
-        raise InputError(f"{source} is not a position: correct or remove it.")
-    return Point(tuple(math.floor(at + 0.5) - first for at in coordinates[::-1]), label, source)
+def _points(
+    labelled: Iterable[tuple[int, _Entry]], shape: tuple[int, ...], first: int
+) -> tuple[Point, ...]:
+    """Coordinates count from `first`; halves round up, as in MATLAB."""
+    placed: dict[tuple[int, ...], tuple[int, _Entry]] = {}
+    for label, entry in labelled:
+        position = tuple(math.floor(at + 0.5) - first for at in entry.numbers[::-1])
+        if not all(0 <= at < length for at, length in zip(position, shape, strict=True)):
+            raise InputError(
+                f"{entry} is outside the {describe_size(shape)} image: "
+                f"x runs across and y down, from {first}."
+            )
+        earlier_label, earlier = placed.setdefault(position, (label, entry))
+        if earlier_label != label:
+            raise InputError(f"{earlier} and {entry} give one pixel two labels: remove one.")
+    return tuple(Point(label, position) for position, (label, _) in placed.items())
 
 
-def _mat_points(path: Path, dimensions: int) -> Iterator[Point]:
+def _box(label: int, entry: _Entry, shape: tuple[int, ...]) -> Box:
+    """Detectors' boxes often overhang the picture, so they are cut to it."""
+    if len(shape) != 2:
+        raise InputError("its boxes are flat, but the image is a stack: give points, or paint.")
+    low, high = np.reshape(entry.numbers, (2, 2))[:, ::-1]
+    start, stop = np.floor(low).clip(0, shape).astype(int), np.ceil(high).clip(0, shape).astype(int)
+    if (high <= low).any() or (stop <= start).any() or (high < 2).all():
+        raise InputError(
+            f"{entry} is no box in the {describe_size(shape)} image: give its left, top, right "
+            "and bottom in pixels."
+        )
+    return Box(label, tuple(start.tolist()), tuple(stop.tolist()))
+
+
+def _table_entries(table: Table, are_boxes: bool) -> tuple[list[_Entry], dict[int, Segment]]:
+    """The rows, and the segment of each value that stands for a name."""
+    if "image" in table.columns and len({table.text(row, "image") for row in table.rows}) > 1:
+        raise InputError("its rows belong to several images: save one file for each.")
+    names = [name for name in table.columns if name not in ("label", "image")]
+    places = np.reshape(
+        [[table.number(row, name) for name in names] for row in table.rows], (-1, len(names))
+    )
+    if "width" in names:
+        places[:, 2:] += places[:, :2]
+    values, named = _labels(table, are_boxes)
+    rows = zip(places.tolist(), values, table.rows, strict=True)
+    return [_Entry(numbers, value, f"row {row[0]}") for numbers, value, row in rows], named
+
+
+def _labels(table: Table, are_boxes: bool) -> tuple[list[int], dict[int, Segment]]:
+    """Numbers are kept. Otherwise each box is an object of its own, and so is each points' name."""
+    has_labels = "label" in table.columns
+    texts = [table.text(row, "label") if has_labels else "" for row in table.rows]
+    if any(parse_number(text) is not None for text in texts) or (has_labels and "" in texts):
+        return [_whole_label(table, row) for row in table.rows], {}
+    unused = (value for value in count(OBJECT) if value != BACKGROUND)
+    segments: dict[object, Segment] = {}
+    keys = list(range(len(texts))) if are_boxes else [text.casefold() for text in texts]
+    for key, text, row in zip(keys, texts, table.rows, strict=True):
+        if key not in segments:
+            segment = named_segment(BACKGROUND, text)
+            if segment.role == "object":
+                segment = Segment(next(unused), "object", text or None)
+            elif are_boxes:
+                raise InputError(f"row {row[0]} is a box of background: box the objects only.")
+            segments[key] = segment
+    return [segments[key].label for key in keys], {s.label: s for s in segments.values()}
+
+
+def _whole_label(table: Table, row: Row) -> int:
+    label = table.number(row, "label")
+    if not (label.is_integer() and 0 <= label <= _LARGEST_LABEL):
+        raise InputError(f"row {row[0]} has the label {label:g}: use whole numbers from 0.")
+    return int(label)
+
+
+def _mat_entries(path: Path, dimensions: int) -> Iterator[_Entry]:
     from scipy.io import loadmat
 
     with opened(path) as file:
@@ -82,91 +156,4 @@ def _mat_points(path: Path, dimensions: int) -> Iterator[Point]:
         if cell.size and (cell.dtype.kind not in "iuf" or cell.shape[1:] != (dimensions,)):
             raise InputError(f"segment {label} is no list of points: save {dimensions} columns.")
         for row, coordinates in enumerate(cell.tolist() if cell.size else [], start=1):
-            yield _point(coordinates, 1, label, f"row {row} of segment {label}")
-
-
-def _table_points(path: Path, dimensions: int) -> Iterator[Point]:
-    with opened(path) as file:
-        text = file.read().decode("utf-8-sig", errors="replace")
-    if "\0" in text:
-        raise InputError("this is not UTF-8 text: save it as CSV UTF-8.")
-    names = [*"xyz"[:dimensions], "label"]
-    columns, rows = _find_table(text.splitlines(), names)
-    for number, cells in rows:
-        *coordinates, label = (
-            _number(cells, column, name, number)
-            for column, name in zip(columns, names, strict=True)
-        )
-        if not (label.is_integer() and 0 <= label <= _LARGEST_LABEL):
-            raise InputError(f"row {number} has the label {label:g}: use whole numbers from 0.")
-        yield _point(coordinates, 0, int(label), f"row {number}")
-
-
-def _find_table(lines: list[str], names: list[str]) -> tuple[list[int], list[Row]]:
-    """The column of each name, and the rows of data."""
-    tables = [_split(lines, delimiter) for delimiter in _DELIMITERS]
-    for rows in tables:
-        for start, (_, header) in enumerate(rows):
-            if columns := _named_columns(header, names):
-                data = [row for row in rows[start + 1 :] if row[1] != header]
-                has_units = data and _count_numbers(data[0][1]) == 0
-                return columns, data[1:] if has_units else data
-    # Commas come last, because beside another delimiter they are decimal marks.
-    for rows in (*tables[1:], tables[0]):
-        for start, (_, cells) in enumerate(rows):
-            columns = [column for column, cell in enumerate(cells) if cell]
-            if len(columns) == len(names) == _count_numbers(cells):
-                return columns, rows[start:]
-            if len(columns) >= len(names) or _count_numbers(cells) > 1:
-                break
-    raise InputError(f"no columns {', '.join(names)} were found: name them so in a header row.")
-
-
-def _split(lines: list[str], delimiter: str) -> list[Row]:
-    # numpy.savetxt writes its header behind the comment sign.
-    lines = [re.sub(r"^# (?=x\W+y\b|y\W+x\b|label\W+[xy]\b)", "", line) for line in lines]
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    try:
-        rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-    except csv.Error:
-        return []
-    return [(number, cells) for number, cells in rows if any(cells) and not _is_comment(cells)]
-
-
-def _is_comment(cells: list[str]) -> bool:
-    is_error = re.fullmatch(r"#(N/A|[A-Z/0]+[!?]|#+)", cells[0]) and len(cells) > 1
-    return cells[0].startswith("#") and not is_error and not _named_columns(cells, ["x", "y"])
-
-
-def _named_columns(header: list[str], names: list[str]) -> list[int]:
-    """Where each name stands in the header, or nothing if one is missing."""
-    words = [re.sub(r"[(\[].*|[#\s]", "", cell.lower()) for cell in header]
-    # napari numbers the axes from the slowest.
-    napari = {f"axis-{number}": axis for number, axis in enumerate(names[-2::-1])}
-    words = [napari.get(word, word) for word in words]
-    columns = [
-        next((words.index(word) for word in _COLUMN_NAMES[name] if word in words), -1)
-        for name in names
-    ]
-    return [] if -1 in columns else columns
-
-
-def _count_numbers(cells: list[str]) -> int:
-    return sum(_parse(cell) is not None for cell in cells)
-
-
-def _parse(cell: str) -> float | None:
-    try:
-        return float(cell.replace(",", ".").replace("−", "-"))
-    except ValueError:
-        return None
-
-
-def _number(cells: list[str], column: int, name: str, row: int) -> float:
-    cell = cells[column] if column < len(cells) else ""
-    if re.fullmatch(r"[1-9]\d?,\d{3}", cell):
-        raise InputError(f"row {row} has {cell!r} as {name}, which reads two ways: drop the comma.")
-    value = _parse(cell)
-    if value is None:
-        raise InputError(f"row {row} has {cell!r} as {name}: write a number, or remove the row.")
-    return value
+            yield _Entry(coordinates, label, f"row {row} of segment {label}")

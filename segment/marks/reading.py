@@ -1,81 +1,29 @@
 """Read marks from painted strokes, a label image or points, and read a region of interest."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from segment.colors import (
-    BACKGROUND,
-    BLACK,
-    OBJECT,
-    WHITE,
-    Color,
-    color_name,
-    label_paints,
-    object_among,
-)
+from segment.colors import BLACK, WHITE, Color, label_paints
 from segment.errors import InputError
 from segment.graph.resizing import resize_marks, resize_nearest
-from segment.io.decoding import decode
-from segment.io.photos import Photo
+from segment.io.photos import Photo, decode_beside
 from segment.io.raster import Raster, describe_size, naming
 from segment.marks.alignment import turn_like
-from segment.marks.label_images import (
-    count_values,
-    has_soft_edges,
-    infer_unmarked,
-    is_trimap,
-    renumber,
-)
+from segment.marks.label_images import count_values, has_soft_edges, read_labels
+from segment.marks.marked import Marks as Marks
+from segment.marks.objects_file import Objects, read_objects
 from segment.marks.points import POINT_SUFFIXES, read_points
-from segment.marks.stored_labels import palette_colors, stored_labels
+from segment.marks.roles import assign_roles, named_segment
+from segment.marks.stored_labels import grey_values, palette_colors, stored_labels
 from segment.marks.strokes.backdrops import find_painted
 from segment.marks.strokes.paints import separate_paints
-from segment.prompts import Point, Prompts, with_roles
+from segment.marks.trimaps import trimap_strokes
+from segment.prompts import BACKGROUND, OBJECT, Prompts, Segment
 
-_MOST_LISTED = 8
-
-
-@dataclass(frozen=True, eq=False)
-class Marks:
-    """Prompts at the photo's size, and how their file stores them.
-
-    Attributes:
-        prompts: Their labels are small numbers from 1.
-        values: For each label, the value to write to label files.
-        reading: One line that says how the file was read.
-        unmarked: The value to write for pixels in no segment.
-        colors: For each label, the colour it was painted in, if any.
-    """
-
-    prompts: Prompts
-    values: dict[int, int]
-    reading: str
-    unmarked: int = 0
-    colors: dict[int, Color] = field(default_factory=dict)
-    trimap: bool = False
-
-    @property
-    def array(self) -> np.ndarray:
-        return self.prompts.marks
-
-    @property
-    def object_label(self) -> int:
-        return self.prompts.objects[0]
-
-
-@dataclass(frozen=True)
-class _Choices:
-    """What the user says about the marks."""
-
-    must_link: str | None
-    cannot_link: str | None
-    unmarked: int | None
-
-    @property
-    def names_colors(self) -> bool:
-        return any(text and not text.isdecimal() for text in (self.must_link, self.cannot_link))
+_Links = tuple[str | None, str | None]
+"""What the user gave as --must-link and --cannot-link."""
 
 
 def read_marks(
@@ -85,30 +33,50 @@ def read_marks(
     must_link: str | None = None,
     cannot_link: str | None = None,
     unmarked: int | None = None,
+    alone: bool = True,
 ) -> Marks:
-    """Read the marks of a photo; docs/inputs.md has the rules.
+    """Read the marks of a photo, with the NAME.marks.json beside them; see docs/marks.md.
 
     Args:
-        must_link: The object's colour, or its number where labels are numbers.
-        cannot_link: The background's colour.
+        must_link: The object's label, class name or colour.
+        cannot_link: The background's.
         unmarked: The value that is no label, in a label image.
+        alone: Whether the file is all there is. If not, it may be blank or only background.
     """
-    choices = _Choices(must_link, cannot_link, unmarked)
+    photo, links = photo.original or photo, (must_link, cannot_link)
     with naming(path):
-        if path.suffix.lower() in POINT_SUFFIXES:
-            return _from_points(path, photo, choices)
-        marks = _from_raster(_decode_beside(path, photo), photo, choices)
-    if marks.array.shape == photo.shape:
+        if path.suffix.lower() == ".json":
+            marks = Marks(Prompts(np.zeros(photo.shape, np.uint8), ()), {}, "shapes")
+        elif path.suffix.lower() in POINT_SUFFIXES:
+            marks = read_points(path, photo.shape, unmarked)
+        else:
+            raster = turn_like(decode_beside(path, photo, unmarked or 0), photo)
+            marks, links = _from_raster(raster, photo, links, unmarked)
+    stored_shape = marks.prompts.strokes.shape
+    marks = _resized(marks, photo.shape)
+    sidecar = path if path.suffix.lower() == ".json" else path.with_suffix(".json")
+    if sidecar == path or (path.stem.lower().endswith(".marks") and sidecar.is_file()):
+        with naming(sidecar):
+            marks = _with_objects(marks, read_objects(sidecar))
+    with naming(path):
+        if not (marks.values or alone):
+            return marks
+        if not marks.values:
+            raise InputError(
+                f"no marks were found, reading it as {marks.reading}: "
+                "paint the object green and the rest red, and save again."
+            )
+        wanted, apart = (_label_called(marks, text) for text in links)
+        marks = assign_roles(marks, wanted, apart, alone)
+    if stored_shape == photo.shape:
         return marks
-    reading = f"{marks.reading}; scaled from {describe_size(marks.array.shape)}"
-    prompts = replace(marks.prompts, strokes=resize_marks(marks.array, photo.shape))
-    return replace(marks, prompts=prompts, reading=reading)
+    return replace(marks, reading=f"{marks.reading}; scaled from {describe_size(stored_shape)}")
 
 
 def read_roi(path: Path, photo: Photo) -> np.ndarray:
     """Where to segment: wherever the mask is neither black, 0 nor transparent."""
     with naming(path):
-        raster = _decode_beside(path, photo)
+        raster = turn_like(decode_beside(path, photo), photo)
         has_colors = raster.palette is None or raster.palette.any()
         values = np.nan_to_num(raster.colors() if has_colors else raster.pixels)
         if values.shape != raster.shape:
@@ -123,100 +91,84 @@ def read_roi(path: Path, photo: Photo) -> np.ndarray:
     return resize_nearest(inside, photo.shape)
 
 
-def _decode_beside(path: Path, photo: Photo) -> Raster:
-    return turn_like(decode(path, expected_axes=photo.stored_axes), photo)
-
-
-def _from_raster(raster: Raster, photo: Photo, choices: _Choices) -> Marks:
-    stored = stored_labels(raster, photo, insist=choices.unmarked is not None)
-    if stored is not None:
-        values, counts = stored
-        if len(counts) == 1:
-            raise InputError("it is blank, with no marks: mark the object and the rest.")
-        unmarked = infer_unmarked(values, counts) if choices.unmarked is None else choices.unmarked
-        labels = [value for value in counts if value != unmarked]
-        if is_trimap(values, sorted({unmarked, *counts})) and labels == [0, max(counts)]:
-            strokes = (values == labels[1]) + np.uint8(2) * (values == 0)
-            return _from_strokes(strokes, [WHITE, BLACK], "a trimap", choices)
-        if not (choices.names_colors and raster.palette is not None):
-            marks = _from_values(values, labels, unmarked, "a label image", choices)
-            colors = palette_colors(raster, labels)
-            painted = {code: colors[label] for code, label in marks.values.items() if colors}
-            return replace(marks, colors=painted)
+def _from_raster(
+    raster: Raster, photo: Photo, links: _Links, unmarked: int | None
+) -> tuple[Marks, _Links]:
+    """The marks, and the links with each colour replaced by the label that it has taken."""
+    insist = unmarked is not None or bool(raster.segment_names)
+    grey = grey_values(raster)
+    stored = stored_labels(raster, grey, photo, insist=insist)
+    trimap = trimap_strokes(raster, grey, stored and stored[1], photo, unmarked)
+    if trimap is not None:
+        marks, links = _from_paints(trimap, [WHITE, BLACK], "a trimap", links)
+        return replace(marks, trimap=True), links
+    names_colors = any(text and not text.isdecimal() for text in links)
+    if stored is not None and not (names_colors and raster.palette is not None):
+        return _with_names(read_labels(*stored, unmarked), raster), links
     pixels, backdrop = find_painted(raster, photo)
     strokes, paints = separate_paints(pixels)
-    return _from_strokes(strokes.reshape(raster.shape), paints, f"strokes on {backdrop}", choices)
+    return _from_paints(strokes.reshape(raster.shape), paints, f"strokes on {backdrop}", links)
 
 
-def _from_points(path: Path, photo: Photo, choices: _Choices) -> Marks:
-    where, given = read_points(path, photo.shape)
-    labels = sorted(set(given.tolist()) - {choices.unmarked})
-    unmarked = choices.unmarked if choices.unmarked is not None else -1 if 0 in labels else 0
-    marks = _from_values(given, labels, unmarked, f"{len(given)} points", choices)
-    positions = map(tuple, np.transpose(np.unravel_index(where, photo.shape)).tolist())
-    points = tuple(point for point in map(Point, marks.array.tolist(), positions) if point.label)
-    blank = np.zeros(photo.shape, marks.array.dtype)
-    return replace(marks, prompts=Prompts(blank, marks.prompts.segments, points))
-
-
-def _from_values(
-    values: np.ndarray, labels: list[int], unmarked: int, source: str, choices: _Choices
-) -> Marks:
-    if len(labels) < 2:
-        found = f"only one label, {labels[0]}," if labels else "no marks"
-        raise InputError(f"it has {found} and two labels are needed: mark the object and the rest.")
-    array, meanings = renumber(values, labels, unmarked)
-    chosen = _object_value(labels, choices)
-    listed = ", ".join(map(str, labels)) if len(labels) <= _MOST_LISTED else f"up to {labels[-1]}"
-    reading = f"{source} with {len(labels)} labels ({listed}); {chosen} is the object"
-    if unmarked != 0 and values.ndim > 1:
-        reading += f", {unmarked} is unmarked"
-    if unmarked < 0:
-        unmarked = next(value for value in (0, 255, 65535, labels[-1] + 1) if value not in labels)
-    codes = {label: code for code, label in meanings.items()}
-    background = codes[int(choices.cannot_link)] if choices.cannot_link else None
-    segments = with_roles(list(meanings), codes[chosen], background)
-    return Marks(Prompts(array, segments), meanings, reading, unmarked)
-
-
-def _object_value(labels: list[int], choices: _Choices) -> int:
-    """Among numbered labels: the one asked for, or 1, or white, or the lowest above 0."""
-    if choices.names_colors:
-        raise InputError("its labels are numbers, not colours: give --must-link a number.")
-    wanted, apart = (text and int(text) for text in (choices.must_link, choices.cannot_link))
-    for label in (wanted, apart):
-        if label is not None and label not in labels:
-            raise InputError(f"it has no label {label}: name one that is there.")
-    if wanted is not None and wanted == apart:
-        raise InputError("--must-link and --cannot-link name the same label: change one.")
-    white = 255 if len(labels) == 2 else None
-    preferred = (wanted, OBJECT, white, *(label for label in labels if label), 0)
-    return next(int(label or 0) for label in preferred if label in labels and label != apart)
-
-
-def _from_strokes(
-    strokes: np.ndarray, paints: list[Color], source: str, choices: _Choices
-) -> Marks:
+def _from_paints(
+    strokes: np.ndarray, paints: list[Color], source: str, links: _Links
+) -> tuple[Marks, _Links]:
     """`strokes` numbers the paints from 1."""
-    if not paints:
-        raise InputError(
-            f"no {source} were found: paint the object green and the rest red, and save again."
-        )
-    labels = label_paints(paints, choices.must_link, choices.cannot_link)
+    wanted, apart = (text if paints and text and not text.isdecimal() else None for text in links)
+    labels = label_paints(paints, wanted, apart)
     colors = dict(sorted(dict(zip(labels[::-1], paints[::-1], strict=True)).items()))
-    if len(colors) < 2:
-        raise InputError(
-            f"it has only one colour, {color_name(paints[0])}, and two labels are needed: "
-            "paint the object green and the rest red."
-        )
-    array = strokes.astype(np.min_scalar_type(max(labels)))
+    array = strokes.astype(np.min_scalar_type(max(labels, default=0)))
     marked = np.flatnonzero(array != 0)
     array.flat[marked] = np.array([0, *labels])[strokes.flat[marked]]
-    chosen = object_among(list(colors))
-    roles = {BACKGROUND: " (background)", chosen: " (object)"}
-    parts = [f"{color_name(colors[label])} is {label}{roles.get(label, '')}" for label in colors]
-    if len(parts) > _MOST_LISTED:
-        parts[_MOST_LISTED:] = [f"{len(parts) - _MOST_LISTED} more colours"]
-    reading = f"{source}: {', '.join(parts)}"
-    prompts = Prompts(array, with_roles(list(colors), chosen, BACKGROUND))
-    return Marks(prompts, {label: label for label in colors}, reading, colors=colors)
+    if len(colors) < len(paints):
+        source += f", with {len(paints)} close shades as {len(colors)}"
+    prompts = Prompts(array, tuple(map(Segment, colors)))
+    marks = Marks(prompts, {label: label for label in colors}, source, colors=colors)
+    return marks, (str(OBJECT) if wanted else links[0], str(BACKGROUND) if apart else links[1])
+
+
+def _with_names(marks: Marks, raster: Raster) -> Marks:
+    """With the colours and names that the file gives its values."""
+    colors = raster.segment_colors or palette_colors(raster, list(marks.values.values()))
+    segments = []
+    for label, value in marks.values.items():
+        name = raster.segment_names.get(value)
+        # Slicer's users often mark the surroundings as just another segment, under any name.
+        is_background = name and named_segment(label, name).role == "background"
+        segments.append(
+            Segment(label, "background") if is_background else Segment(label, None, name)
+        )
+    return replace(
+        marks,
+        prompts=replace(marks.prompts, segments=tuple(segments)),
+        colors={label: colors[value] for label, value in marks.values.items() if value in colors},
+    )
+
+
+def _with_objects(marks: Marks, objects: Objects) -> Marks:
+    """With the classes, roles and shapes of a NAME.marks.json."""
+    if marks.prompts.boxes or any(label != value for label, value in marks.values.items()):
+        raise InputError("it goes only with strokes or points labelled from 1: remove one file.")
+    prompts = objects.prompts(marks.array)
+    if not (prompts.objects or prompts.marks.any()):
+        return marks
+    return replace(marks, prompts=prompts, values={label: label for label in prompts.labels})
+
+
+def _resized(marks: Marks, shape: tuple[int, ...]) -> Marks:
+    if marks.prompts.strokes.shape == shape:
+        return marks
+    prompts = replace(marks.prompts, strokes=resize_marks(marks.array, shape))
+    excluded = None if marks.excluded is None else resize_nearest(marks.excluded, shape)
+    return replace(marks, prompts=prompts, excluded=excluded)
+
+
+def _label_called(marks: Marks, text: str | None) -> int | None:
+    if not text:
+        return None
+    for segment in marks.prompts.segments:
+        if text in (str(marks.values[segment.label]), segment.name):
+            return segment.label
+    if text.isdecimal():
+        raise InputError(f"it has no label {text}: name one that is there.")
+    raise InputError(f"its labels are numbers, not colours: give a number in place of {text}.")

@@ -19,20 +19,19 @@ StoredLabels = tuple[np.ndarray, dict[int, int]]
 """The values, and how many pixels have each."""
 
 
-def stored_labels(raster: Raster, photo: Photo, *, insist: bool) -> StoredLabels | None:
+def stored_labels(
+    raster: Raster, grey: np.ndarray | None, photo: Photo, *, insist: bool
+) -> StoredLabels | None:
     """The file's numbers if they are labels, or None if it holds paint.
 
     Args:
-        insist: The user has said that the file is a label image.
+        grey: Its `grey_values`.
+        insist: The user or the file has said that it is a label image.
     """
     if raster.palette is not None:
         counts = count_values(raster.pixels)
-        all_grey = not np.ptp(raster.palette[list(counts)], axis=1).any()
-        if (insist and not all_grey) or _indices_are_labels(raster, counts, photo):
+        if (insist and grey is None) or _indices_are_labels(raster, counts, photo):
             return raster.pixels, counts
-        grey = raster.palette[:, 0].take(raster.pixels) if all_grey else None
-    else:
-        grey = _grey_values(raster)
     if grey is None and insist:
         raise InputError("it holds colours, not label values: leave out --unmarked.")
     if grey is None or (raster.lossy and not insist):
@@ -51,12 +50,12 @@ def stored_labels(raster: Raster, photo: Photo, *, insist: bool) -> StoredLabels
 
 
 def palette_colors(raster: Raster, labels: list[int]) -> dict[int, Color]:
-    """The palette's colour for each label, if the palette tells them apart."""
-    if raster.palette is None or max(labels) >= len(raster.palette):
+    """The palette's colour for each label, unless it is a grey or does not tell them apart."""
+    if raster.palette is None or max(labels, default=0) >= len(raster.palette):
         return {}
     colors = {label: _entry(raster.palette, label) for label in labels}
-    vivid = all(min(color) < max(color) for color in colors.values())
-    return colors if vivid and len(set(colors.values())) == len(colors) else {}
+    vivid = {label: color for label, color in colors.items() if min(color) < max(color)}
+    return vivid if len(set(vivid.values())) == len(vivid) else {}
 
 
 def _entry(palette: np.ndarray, index: int) -> Color:
@@ -64,8 +63,13 @@ def _entry(palette: np.ndarray, index: int) -> Color:
     return red, green, blue
 
 
-def _grey_values(raster: Raster) -> np.ndarray | None:
+def grey_values(raster: Raster) -> np.ndarray | None:
+    """The file's one value for each pixel, or None if it has colour."""
     pixels = raster.pixels
+    if raster.palette is not None:
+        colored = np.ptp(raster.palette, axis=1) > 0
+        has_color = colored.take(pixels[::16]).any() or colored.take(pixels).any()
+        return None if has_color else raster.palette[:, 0].take(pixels)
     if pixels.shape == raster.shape:
         return pixels
     for rows in (pixels[::16], pixels):

@@ -142,9 +142,20 @@ def test_the_object_can_be_chosen_by_number(read):
         read(values, must_link="blue")
 
 
-def test_one_label_is_refused(read):
-    with pytest.raises(InputError, match="only one label"):
-        read(label_image([1]))
+@pytest.mark.parametrize(("label", "background"), [(1, 2), (7, 2), (255, 2)])
+def test_one_label_marks_the_object(read, label, background):
+    marks = read(label_image([label]))
+    assert (marks.object_label, marks.values[marks.prompts.background]) == (label, background)
+    assert marks.prompts.background not in marks.array
+
+
+def test_the_background_alone_needs_another_prompt(read):
+    values = label_image([2])
+    with pytest.raises(InputError, match="only one label, 2, .* --must-link 2"):
+        read(values)
+    assert read(values, alone=False).prompts.objects == []
+    marks = read(values, must_link="2")
+    assert (marks.object_label, marks.prompts.background, marks.values) == (2, 3, {2: 2, 3: 3})
 
 
 @pytest.mark.parametrize("kind", ["ones.png", "white.png", "white.jpg", "layer.png", "indexed.png"])

@@ -68,7 +68,6 @@ def test_points_in_a_stack(read):
         ("5,10,1.5", "row 3 has the label 1.5"),
         ('"1,234",10,2', "row 3 .* reads two ways"),
         ("3,4,2", "row 2 .* and row 3 .* two labels"),
-        ("5,5,1", "only one label"),
     ],
 )
 def test_a_bad_row_is_named(read, row, cause):
@@ -76,7 +75,7 @@ def test_a_bad_row_is_named(read, row, cause):
         read(f"x,y,label\n3,4,1\n{row}\n")
 
 
-@pytest.mark.parametrize("text", ["a,b,c\n3,4,1\n5,6,2", "3,4\n5,6,1\n7,8,2", "x,y\n3,4"])
+@pytest.mark.parametrize("text", ["a,b,c\n3,4,1\n5,6,2", "3,4\n5,6,1\n7,8,2"])
 def test_unclear_columns_are_refused(read, text):
     with pytest.raises(InputError, match="no columns x, y, label"):
         read(text)

@@ -104,9 +104,12 @@ class TestOnEachGround:
         covers = [coverage(line, 1) for line in LINES]
         assert_strokes(read(paint(ground, [GREEN, RED, BLUE], covers)), [1, 2, 3], covers)
 
-    def test_one_colour_is_refused(self, read, ground):
-        with pytest.raises(InputError, match=r"marks\.png: it has only one colour, green"):
-            read(paint(ground, [GREEN]))
+    def test_one_colour_marks_the_object_unless_it_is_red(self, read, ground):
+        marks = read(paint(ground, [GREEN]))
+        assert (marks.prompts.objects, marks.prompts.background) == ([1], 2)
+        assert np.unique(marks.array).tolist() == [0, 1]
+        with pytest.raises(InputError, match=r"marks\.png: it has only one colour, red"):
+            read(paint(ground, [RED]))
 
     def test_no_strokes_are_refused(self, read, ground):
         with pytest.raises(InputError, match=r"no (strokes|marks)"):

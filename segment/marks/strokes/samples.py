@@ -43,6 +43,9 @@ class Samples:
         """Whether the marks have as many colours as a photo would."""
         return len(np.unique(pack(self.marks))) >= _FEW_COLORS
 
+    def is_copy(self) -> bool:
+        return self.is_varied() and self.likeness() > 0.7
+
     def is_exact_copy(self) -> bool:
         """Whether the marks repeat the photo, and not just its commonest colour."""
         same = (self.marks == self.photo).all(axis=0)
