@@ -127,7 +127,8 @@ def _is_output(path: Path, stems: Collection[Path]) -> bool:
     stem = output_stem(path)
     if stem and path.parent / stem in stems:
         return True
-    files = _reported(path.parent / f"{stem or Path(stem_of(path)).stem}.report.json")
+    name = stem_of(path).rpartition(".")[0]
+    files = _reported(path.parent / f"{name}.report.json") if name else None
     return files is not None and (stem is not None or path.name in files)
 
 
