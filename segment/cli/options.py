@@ -110,8 +110,12 @@ def check_one_source(scribbles: Path | None, options: Options) -> None:
 
 
 _color_options = (
-    click.option("--must-link", metavar="COLOR", help="The object's colour. [default: green]"),
-    click.option("--cannot-link", metavar="COLOR", help="The background's colour. [default: red]"),
+    click.option(
+        "--must-link", metavar="LABEL", help="The object's colour, number or name. [default: green]"
+    ),
+    click.option(
+        "--cannot-link", metavar="LABEL", help="The same for the background. [default: red]"
+    ),
 )
 _file_options = (
     click.option(

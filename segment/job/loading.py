@@ -42,6 +42,7 @@ def load_marks(job: Job, photo: Photo) -> Marks | None:
             must_link=job.reading.must_link,
             cannot_link=job.reading.cannot_link,
             unmarked=job.reading.unmarked,
+            alone=not (job.pointing or job.examples),
         )
     elif job.marked:
         marks = job.marked.marks(photo)
@@ -85,6 +86,8 @@ def region_of(job: Job, photo: Photo, marks: Marks | None = None) -> np.ndarray 
     masks = [read_roi(job.reading.roi, photo)] if job.reading.roi else []
     if photo.alpha is not None and not photo.alpha.all():
         masks.append(photo.alpha > 0)
+    if marks and marks.excluded is not None:
+        masks.append(~marks.excluded)
     return reduce(np.logical_and, masks) if masks else None
 
 
