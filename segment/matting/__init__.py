@@ -54,7 +54,7 @@ def matte(
             raise InputError(
                 f"The shape of the {name} is {np.shape(array)}, but it must be {pixels.shape[:2]}."
             )
-    known = None if marks is None else np.asarray(marks) != 0
+    known = np.zeros_like(mask) if marks is None else np.asarray(marks) != 0
     if trimap is not None:
         levels = np.asarray(trimap)
         opaque = levels >= (1 if levels.dtype.kind == "f" else 255)

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike
 
-from segment.graph.grid import Index, dilate, downsample, downsample_maximum
+from segment.graph.grid import Index, downsample, downsample_maximum
 from segment.matting.alpha import solve_alpha
-from segment.matting.band import REACH, find_band
-from segment.matting.foreground import estimate_colors
-from segment.matting.upsampling import upsample_matte
+from segment.matting.band import find_band
+from segment.matting.cells import Cells
+from segment.matting.parameters import ALPHA
 from segment.runtime import one_blas_thread
 
 # Past these sizes the matte is solved on cells of several pixels.
 _MOST_CELLS = 1_000_000
 _MOST_UNKNOWN = 250_000
+_MARGIN = 0.15  # Strands are sought this far round the object's box, as a share of its size.
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class Fringe:
 
 
 def solve_fringe(
-    image: np.ndarray, mask: np.ndarray, known: np.ndarray | None, is_trimap: bool = False
+    image: np.ndarray, mask: np.ndarray, known: np.ndarray, is_trimap: bool = False
 ) -> Fringe:
     """The matte of an image, (height, width, channels), round a mask.
 
@@ -60,45 +61,38 @@ def solve_fringe(
         known: Where the mask is certain.
         is_trimap: Whether all that is not known is to be solved, wherever it lies.
     """
-    unknown = ~known if is_trimap and known is not None else None
-    box = bounding_box(mask if unknown is None else mask | unknown)
-    if box is None:
+    if (box := bounding_box(mask | ~known if is_trimap else mask)) is None:
         return Fringe.empty(image)
-    step = math.ceil(math.sqrt(mask[box].size / _MOST_CELLS))
-    box = widened(box, REACH * step, mask.shape)
+    box = widened(box, 8 + round(_MARGIN * math.sqrt(mask[box].size)), mask.shape)
+    inside, certain = mask[box], known[box]
     with one_blas_thread():
-        while True:
-            steps = step, step
-            colors, low, span = _cell_colors(image[box], step)
-            guide, share = _guide(colors), downsample(mask[box], steps)
-            if unknown is None:
-                fixed = None if known is None else downsample_maximum(known[box], steps)
-                band = find_band(guide, share, fixed)
-            else:
-                band = downsample_maximum(unknown[box], steps)
-            if np.count_nonzero(band) <= _MOST_UNKNOWN:
-                break
-            step = math.ceil(step * math.sqrt(np.count_nonzero(band) / _MOST_UNKNOWN))
+        cells, share, band = _cells_and_band(image[box], inside, certain, is_trimap)
         if not band.any():
             return Fringe.empty(image)
-        alpha = solve_alpha(guide, band, share)
-        cells = np.flatnonzero(band if step == 1 else dilate(dilate(band)))
-        front, back = estimate_colors(colors, alpha, cells)
-        if step == 1:
-            rows, columns = np.divmod(cells, band.shape[1])
-            opacity = alpha.take(cells)
+        alpha = solve_alpha(cells.guide, band, share, 0 if is_trimap else ALPHA.mask_tie)
+        pieces = []
+        for rows, columns, opacity, colors in cells.to_pixels(alpha, band):
+            kept = np.flatnonzero((opacity != inside[rows, columns]) & ~certain[rows, columns])
+            pixels = (rows + box[0].start) * mask.shape[1] + columns + box[1].start
+            pieces.append([part.take(kept, axis=0) for part in (pixels, opacity, colors)])
+    return Fringe(*map(np.concatenate, zip(*pieces, strict=True)))
+
+
+def _cells_and_band(
+    image: np.ndarray, mask: np.ndarray, known: np.ndarray, is_trimap: bool
+) -> tuple[Cells, np.ndarray, np.ndarray]:
+    """The finest cells that are quick to solve, the mask's share of each, and the band."""
+    step = math.ceil(math.sqrt(mask.size / _MOST_CELLS))
+    while True:
+        cells = Cells(image, step)
+        share = downsample(mask, cells.steps)
+        if is_trimap:
+            band = downsample_maximum(~known, cells.steps)
         else:
-            rows, columns, opacity, front = upsample_matte(
-                image[box], low, span, step, band, cells, alpha, front, back
-            )
-    rows, columns = rows + box[0].start, columns + box[1].start
-    if known is not None:
-        opacity = np.where(known[rows, columns], mask[rows, columns], opacity)
-    values = front.T.clip(0, 1) * span + low
-    values = (values if image.dtype.kind == "f" else values.round()).astype(image.dtype)
-    partial = (opacity > 0) & (opacity < 1)
-    values = np.where(partial[:, None], values, image[rows, columns])
-    return Fringe(rows * mask.shape[1] + columns, opacity, values)
+            band = find_band(cells.guide, share, downsample_maximum(known, cells.steps))
+        if (excess := np.count_nonzero(band) / _MOST_UNKNOWN) <= 1:
+            return cells, share, band
+        step = math.ceil(step * math.sqrt(excess))
 
 
 def bounding_box(mask: np.ndarray) -> Index | None:
@@ -116,21 +110,3 @@ def widened(box: Index, margin: int, shape: tuple[int, ...]) -> Index:
         slice(max(span.start - margin, 0), min(span.stop + margin, length))
         for span, length in zip(box, shape, strict=False)
     )
-
-
-def _cell_colors(image: np.ndarray, step: int) -> tuple[np.ndarray, float, float]:
-    means = image if step == 1 else downsample(image, (step, step))
-    colors = np.moveaxis(means, -1, 0).astype(np.float32, order="C")
-    if image.dtype.kind == "f":
-        np.nan_to_num(colors, copy=False, posinf=0, neginf=0)
-    low = float(colors.min())
-    span = float(colors.max()) - low or 1.0
-    colors -= low
-    colors /= span
-    return colors, low, span
-
-
-def _guide(colors: np.ndarray) -> np.ndarray:
-    if len(colors) <= 3:
-        return colors
-    return np.stack([group.mean(axis=0) for group in np.array_split(colors, 3)])
