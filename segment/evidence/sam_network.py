@@ -1,0 +1,105 @@
+"""Runs SAM 2.1 (Ravi et al. 2024): its encoder once for a picture, and its decoder for queries."""
+
+import hashlib
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from segment.errors import missing_extra
+
+if not (find_spec("torch") and find_spec("transformers")):
+    raise missing_extra("The learned method", "learned")
+
+import torch
+from huggingface_hub import cached_assets_path
+
+from segment.evidence.sam_files import FILES, model_folder
+
+SIDE = 1024
+"""The network sees every picture squeezed into a square of this side."""
+_MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+
+class Embedding:
+    """One picture as the network sees it. `rgb` is (height, width, 3), of bytes."""
+
+    def __init__(self, rgb: np.ndarray, model: str | None) -> None:
+        self._network, self._device = _load(model)
+        pixels = torch.tensor(rgb)[None].permute(0, 3, 1, 2)
+        pixels = torch.nn.functional.interpolate(pixels, SIDE, mode="bilinear", antialias=True)
+        mean, deviation = (torch.tensor(part).view(3, 1, 1) for part in (_MEAN, _DEVIATION))
+        with _inference():
+            self._levels = self._network.encode(
+                ((pixels / 255 - mean) / deviation).to(self._device)
+            )
+
+    def features(self) -> np.ndarray:
+        """(64, 64, 256)."""
+        return self._levels[-1][0].permute(1, 2, 0).float().cpu().numpy()
+
+    def decode(self, queries: Sequence[Any], hint=None) -> tuple[np.ndarray, np.ndarray]:
+        """Four masks for each query as logits, (n, 4, 256, 256), and their predicted IoU, (n, 4).
+
+        The queries are equally long lists of (y, x, kind), with y and x from 0 to 1.
+        """
+        table = torch.tensor(queries, dtype=torch.float32, device=self._device)[None]
+        points, kinds = table[..., [1, 0]] * SIDE - 0.5, table[..., 2].long()
+        with _inference():
+            if hint is None:
+                masks, scores = self._network.decode(*self._levels, points, kinds)
+            else:
+                masks, scores = self._network.revise(
+                    *self._levels, points, kinds, torch.tensor(hint)[None, None]
+                )
+        return masks.cpu().numpy(), scores.cpu().numpy()
+
+
+@contextmanager
+def _inference() -> Iterator[None]:
+    # TorchScript's optimizer would spend the first calls on profiling, and gain nothing.
+    with torch.inference_mode(), torch.jit.optimized_execution(False):
+        yield
+
+
+@cache
+def _load(model: str | None) -> tuple[Any, torch.device]:
+    """The traced network, from the cache if it was made from the same files and code."""
+    folder = model_folder(model)
+    device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    # Without instructions for it, bfloat16 is several times slower than float32.
+    halved = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
+    dtype = torch.bfloat16 if halved else torch.float32
+    name = hashlib.sha256(repr((folder.resolve(), device, dtype)).encode()).hexdigest()[:16]
+    stamp = _stamp(folder)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Of TorchScript's age, and of shapes that it fixes.
+        with suppress(OSError, RuntimeError, ValueError), _cached(name).open("rb") as file:
+            stored = {"stamp": b""}
+            network = torch.jit.load(file, _extra_files=stored)
+            if stored["stamp"] == stamp:
+                return network, device
+        from segment.evidence.sam_tracing import trace
+
+        network = trace(folder, SIDE, device, dtype)
+        # Without a writable cache, each process traces the network again.
+        with suppress(OSError, RuntimeError), TemporaryDirectory(dir=_cached(name).parent) as draft:
+            network.save(str(Path(draft, name)), _extra_files={"stamp": stamp})
+            Path(draft, name).replace(_cached(name))
+    return network, device
+
+
+def _cached(name: str) -> Path:
+    return cached_assets_path("scribble-segment", "sam2", "traced") / f"{name}.pt"
+
+
+def _stamp(folder: Path) -> bytes:
+    files = [(stat.st_size, stat.st_mtime_ns) for stat in ((folder / f).stat() for f in FILES)]
+    tracing = Path(__file__).with_name("sam_tracing.py").read_bytes()
+    return hashlib.sha256(repr((files, torch.__version__, SIDE, tracing)).encode()).digest()
