@@ -3,12 +3,20 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
+from operator import eq
 from pathlib import Path, PureWindowsPath
 
-from segment.annotations.classes import BACKGROUND_NAMES, IGNORED_NAME, Classes, read_classes
+from segment.annotations.classes import (
+    BACKGROUND_NAMES,
+    IGNORED_NAME,
+    Classes,
+    read_classes,
+    stored_classes,
+)
 from segment.annotations.entry import Entry
 from segment.annotations.readers import coco, labelme, voc, yolo
 from segment.annotations.readers.shapes import MALFORMED, malformed
@@ -37,8 +45,10 @@ class Imported:
     """A data set for the photos under `photos`.
 
     Attributes:
+        classes: As it lists them.
         key: The last part of the name under which a photo would be listed.
         crowds: The ids of COCO's annotations with `iscrowd`.
+        used: The names that its files use, where each photo has its own.
     """
 
     photos: Path
@@ -46,6 +56,7 @@ class Imported:
     classes: Classes
     key: Callable[[Path], str]
     crowds: frozenset[int] = frozenset()
+    used: Sequence[str] = ()
     _by_key: dict[str, list[Listed]] = field(default_factory=lambda: defaultdict(list))
 
     def __post_init__(self) -> None:
@@ -54,7 +65,7 @@ class Imported:
 
     def entry(self, photo: Path) -> Entry | None:
         listed = self.listed(photo)
-        return listed and listed.entry
+        return listed.entry if listed else None
 
     def listed(self, photo: Path) -> Listed | None:
         """The image whose name ends most like the photo's path, if one stands out."""
@@ -64,7 +75,7 @@ class Imported:
         best: dict[int, list[Listed]] = defaultdict(list)
         for image in self._by_key.get(key, []):
             name = PureWindowsPath(image.name).parts
-            shared = len(os.path.commonprefix([name[::-1], parts[::-1]]))
+            shared = sum(takewhile(bool, map(eq, name[::-1], parts[::-1])))
             # Data sets leave out the folders above the photos' or, less often, those within it.
             if shared >= depth or (shared == len(name) and not self._has(name, photo.suffix)):
                 best[2 * shared + (shared == len(name))].append(image)
@@ -115,6 +126,16 @@ def covers_many(imported: Imported | None, scribbles: Path) -> bool:
     return scribbles.is_dir() or bool(imported and all(i.entry.text for i in imported.images))
 
 
+def project_classes(given: Classes, imported: Imported | None, *folders: Path) -> Classes:
+    """The project's one list: `--classes`, the data set's, then those stored in these folders.
+
+    Names that files merely use come last, so that a new one leaves the others' ids as they are.
+    """
+    classes = given.joined(imported.classes.categories if imported else ())
+    classes = classes.joined(stored_classes(*folders).categories)
+    return classes.with_names(imported.used if imported else ())
+
+
 def _is_annotations(path: Path) -> bool:
     if path.suffix.lower() not in _READERS or _NOT_ANNOTATIONS.fullmatch(path.name):
         return False
@@ -145,13 +166,13 @@ def _from_files(
     )
     classes = given if given.categories or not beside else read_classes(beside)
     names = tuple(classes.names)
-    images = {}
+    images: dict[str, Listed] = {}
     for path in files:  # Where tools have left several formats, .json comes first.
         suffix, name = path.suffix.lower(), path.relative_to(root).with_suffix("").as_posix()
         entry = Entry(path, _READERS[suffix], names=names if suffix == ".txt" else ())
         images.setdefault(name, Listed(name, entry))
     used = _used_names(image.entry for image in images.values())
-    return Imported(photos, list(images.values()), classes.with_names(used), key)
+    return Imported(photos, list(images.values()), classes, key, used=used)
 
 
 def _used_names(entries: Iterable[Entry]) -> list[str]:

@@ -11,7 +11,6 @@ import psutil
 from segment.errors import SegmentError
 from segment.io.photos import photo_pixels
 from segment.job import Job
-from segment.methods import METHODS
 
 _WORKER_BYTES = 200_000_000
 _BYTES_A_PIXEL = 100
@@ -53,6 +52,6 @@ def _memory_needed(job: Job) -> int:
         pixels = 0  # Its task will report it.
     return (
         _WORKER_BYTES
-        + METHODS[job.options.method].model_bytes
+        + job.options.entry.model_bytes
         + pixels * (_BYTES_A_PIXEL_AT_FULL_SIZE if job.options.all_at_once else _BYTES_A_PIXEL)
     )

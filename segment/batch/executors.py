@@ -1,10 +1,10 @@
-"""The two places where tasks run, both behind `concurrent.futures.Executor`."""
+"""Worker processes on this machine."""
 
 import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import (
     BrokenExecutor,
     Executor,
@@ -12,14 +12,10 @@ from concurrent.futures import (
     ProcessPoolExecutor,
     ThreadPoolExecutor,
 )
-from contextlib import contextmanager
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
 from segment.errors import SegmentError, silence_libraries
-
-_CLUSTER_PATIENCE = 20
-"""Seconds to wait for the scheduler, and then for its first worker."""
 
 
 class LocalWorkers(Executor):
@@ -72,29 +68,3 @@ def _start_worker(lifeline: Connection, threads: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.setdefault("OMP_NUM_THREADS", str(threads))  # Or torch takes every core.
     threading.Thread(target=follow_parent, daemon=True).start()
-
-
-@contextmanager
-def cluster(address: str) -> Iterator[Executor]:
-    """The workers of the Dask scheduler at `address`."""
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise SegmentError(
-            "--scheduler needs Dask: pip install 'scribble-segment[cluster]'"
-        ) from error
-    try:
-        client = Client(address, timeout=_CLUSTER_PATIENCE, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise SegmentError(
-            f"No scheduler answers at {address}: give the address that `dask scheduler` prints."
-        ) from error
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=_CLUSTER_PATIENCE)
-        except TimeoutError as error:
-            raise SegmentError(
-                f"The cluster has no workers: run `dask worker {address}`."
-            ) from error
-        # Not pure: the files that a task reads may have changed since an earlier batch.
-        yield client.get_executor(pure=False)

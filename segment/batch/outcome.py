@@ -1,6 +1,6 @@
 """What became of one image."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 
 
@@ -8,38 +8,32 @@ class Status(StrEnum):
     """In the order of the contact sheet: what needs attention comes first."""
 
     FAILED = "failed"
+    NOT_RUN = "not run"
+    UNSAVED = "unsaved strokes"
     NO_MARKS = "no marks"
     NO_IMAGE = "no image"
+    NO_OBJECTS = "no objects"
+    KEPT = "kept"
     DONE = "done"
     UP_TO_DATE = "up to date"
 
 
-@dataclass(frozen=True)
-class Mask:
-    """One segment as COCO holds it. `box` is left, top, width and height."""
-
-    value: int
-    area: int
-    box: tuple[int, int, int, int]
-    counts: str
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Outcome:
-    """A row of the summary. It is small, since a batch keeps one for every image.
+    """What a batch knows of an image beyond its report. It is small, as there is one for each.
 
-    `name` is relative to the input folder, and `thumbnail` and `overlay` to the output folder.
+    Attributes:
+        name: Relative to the input folder.
+        has_result: Whether its report holds, and belongs in the exports.
+        shape: Given where it has no objects, and so no report.
+        detail, notes: For the console.
     """
 
     name: str
     status: Status
     error: str = ""
-    marks: str = ""
-    notes: tuple[str, ...] = ()
-    shape: tuple[int, ...] = ()
-    areas: dict[str, int] = field(default_factory=dict)
-    seconds: float | None = None
+    has_result: bool = False
     iou: float | None = None
-    thumbnail: str = ""
-    overlay: str = ""
-    masks: tuple[Mask, ...] = ()
+    shape: tuple[int, ...] = ()
+    detail: str = ""
+    notes: tuple[str, ...] = ()

@@ -1,54 +1,58 @@
-"""Runs a batch's tasks, and writes what sums them up."""
+"""Runs a batch's tasks."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor, Future, as_completed
-from contextlib import AbstractContextManager
+from concurrent.futures import CancelledError, Executor, Future
+from itertools import islice
+from queue import Empty, SimpleQueue
 
 from segment.batch.capacity import default_workers, usable_cpus, usable_memory
-from segment.batch.coco import coco_file
-from segment.batch.executors import LocalWorkers, cluster
-from segment.batch.outcome import Outcome, Status
-from segment.batch.plan import Batch
-from segment.batch.summary import contact_sheet, summary_csv
-from segment.batch.task import Task, perform
-from segment.errors import SegmentError
-from segment.io.atomic import write_files
+from segment.batch.cluster import Cluster, ClusterLostError
+from segment.batch.executors import LocalWorkers
+from segment.batch.outcome import Outcome
+from segment.batch.task import Task, failure, perform
+
+_IN_FLIGHT = 512
+"""Tasks handed out at a time: enough for a large cluster, and a bound on memory."""
 
 
-def open_executor(
-    tasks: Sequence[Task], workers: int | None, scheduler: str | None
-) -> AbstractContextManager[Executor]:
+def open_executor(tasks: Sequence[Task], workers: int | None, scheduler: str | None) -> Executor:
     """The cluster at `scheduler`, or else processes here: by default, as many as fit."""
     if scheduler:
-        return cluster(scheduler)
+        return Cluster(scheduler)
     cpus = usable_cpus()
     workers = workers or default_workers((task.job for task in tasks), cpus, usable_memory())
     return LocalWorkers(workers, threads_each=max(1, cpus // workers))
 
 
 def run_tasks(tasks: Sequence[Task], executor: Executor) -> Iterator[Outcome]:
-    """Each task's outcome, as it finishes. Whatever goes wrong costs that task alone."""
-    names = {executor.submit(perform, task): task.name for task in tasks}
-    for future in as_completed(names):
-        yield _outcome(names.pop(future), future)
+    """Each task's outcome, as it finishes. Whatever goes wrong costs that task alone.
+
+    Raises:
+        ClusterLostError: If nothing is left to run the others.
+    """
+    waiting = iter(tasks)
+    running: dict[Future[Outcome], Task] = {}
+    finished: SimpleQueue[Future[Outcome]] = SimpleQueue()
+    while True:
+        for task in islice(waiting, _IN_FLIGHT - len(running)):
+            running[future := executor.submit(perform, task)] = task
+            future.add_done_callback(finished.put)
+        if not running:
+            return
+        try:
+            future = finished.get(timeout=1)
+        except Empty:
+            if isinstance(executor, Cluster):
+                executor.check()
+        else:
+            yield _outcome(running.pop(future), future)
 
 
-def write_summaries(batch: Batch, outcomes: Sequence[Outcome]) -> list[str]:
-    """Write the files that cover the whole batch, and return their names."""
-    files = {"coco.json": coco_file(outcomes)} if batch.coco else {}
-    files["index.html"] = contact_sheet(batch.source.resolve().name, outcomes)
-    files["summary.csv"] = summary_csv(outcomes, scored=batch.truth is not None)
-    write_files(batch.folder, files)
-    return list(files)
-
-
-def _outcome(name: str, future: Future[Outcome]) -> Outcome:
+def _outcome(task: Task, future: Future[Outcome]) -> Outcome:
+    """`perform` raises nothing, so an error here is its worker's or the cluster's."""
     try:
         return future.result()
-    except SegmentError as error:
-        message = str(error)
-    except MemoryError:
-        message = "Out of memory: try again with fewer --jobs."
+    except (CancelledError, ConnectionError) as error:
+        raise ClusterLostError from error
     except Exception as error:
-        message = " ".join(f"{type(error).__name__}: {error}".split())
-    return Outcome(name, Status.FAILED, message)
+        return failure(task, error)

@@ -62,9 +62,10 @@ class Objects:
         if strokes.ndim != 2 and any(_has_shapes(item) for item in self.objects):
             raise InputError("its shapes are flat, but the image is a stack: paint the marks.")
         painted = np.unique(strokes[strokes != 0]).tolist()
-        names = {o.label: o.name for o in self.objects if o.label in painted or _has_shapes(o)}
-        labels = [label for label in dict.fromkeys([*names, *painted]) if label != self.background]
-        segments = [Segment(label, "object", names.get(label)) for label in labels]
+        marked = (o for o in self.objects if o.label in painted or _has_shapes(o))
+        known = {o.label: (o.name, o.id) for o in marked}
+        labels = [label for label in dict.fromkeys([*known, *painted]) if label != self.background]
+        segments = [Segment(label, "object", *known.get(label, ())) for label in labels]
         boxed = [o for o in self.objects if (o.box or o.polygons) and o.label != self.background]
         dtype = np.min_scalar_type(max([self.background, *labels]))
         return Prompts(

@@ -1,14 +1,9 @@
+import csv
 import json
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-import tifffile
-from pycocotools.coco import COCO
 
-from segment.batch import runner
-from segment.batch.outcome import Outcome, Status
-from segment.batch.summary import contact_sheet, summary_csv
 from tests.cases import (
     command,
     contents,
@@ -22,11 +17,7 @@ from tests.cases import (
     summary,
 )
 
-
-@pytest.fixture(autouse=True)
-def in_process(monkeypatch):
-    """Starting workers is most of a small batch's time; test_executors.py has real ones."""
-    monkeypatch.setattr(runner, "LocalWorkers", lambda *_, **__: ThreadPoolExecutor(1))
+pytestmark = pytest.mark.usefixtures("in_process")
 
 
 @pytest.fixture
@@ -35,11 +26,6 @@ def photos(tmp_path):
     for seed, name in enumerate("ab"):
         save_case(folder, name, seed)
     return folder
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
 
 
 def statuses(out):
@@ -60,15 +46,23 @@ def test_each_problem_is_named_and_costs_that_image_alone(photos, out):
     save(photos / "b.jpg", disc_photo())
     save(photos / "bare.png", disc_photo())
     save(photos / "lost.marks.png", disc_marks())
+    (photos / "junk.png").write_bytes(b"not a picture")
+    save_case(photos, "drafted")
+    (photos / ".segment-draw").mkdir()
+    (photos / ".segment-draw/drafted.png.json").write_text('{"strokes": [{"label": 1}]}')
+    save(photos / "face.mask.jpg", disc_photo())
+    save(photos / "face.mask.marks.png", disc_marks())
     printed = command("batch", photos, "-o", out, status=1)
     problems = {
+        "junk.png": "failed",
+        "drafted.png": "unsaved strokes",
         "b.jpg": "failed",
         "b.png": "failed",
         "torn.png": "failed",
         "bare.png": "no marks",
         "lost.marks.png": "no image",
     }
-    assert statuses(out) == {"a.png": "done", **problems}
+    assert statuses(out) == {"a.png": "done", "face.mask.jpg": "done", **problems}
     assert {line.partition(":")[0] for line in printed.stderr.splitlines()} == set(problems)
     page = (out / "index.html").read_text(encoding="utf-8")
     assert page.index("torn.png") < page.index("bare.png") < page.index("a.thumbnail.jpg")
@@ -89,7 +83,7 @@ def test_a_rerun_redoes_only_what_changed(photos, out):
     assert redone() == ["b.png"]
     (out / "a.cutout.png").unlink()
     assert redone() == ["a.png"]
-    (out / "b.report.json").write_text("{")
+    (out / "b.report.json").write_text("")
     assert redone() == ["b.png"]
     assert redone("--force") == both
     assert redone("--save", "mask") == both
@@ -132,21 +126,6 @@ def test_truth_is_a_label_image_or_a_plain_mask(photos, out, tmp_path):
     assert "size" in summary(out)["b.png"]["error"]
 
 
-@pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")
-def test_coco_masks_read_back_with_their_holes_and_stacks_are_left_out(photos, out):
-    for name, image in (("s.tif", disc_photo()[..., 0]), ("s.marks.tif", disc_marks())):
-        tifffile.imwrite(photos / name, np.stack([image] * 2), metadata={"axes": "ZYX"})
-    printed = command("batch", photos, "-o", out, "--save", "coco")
-    assert "s.tif: COCO" in printed.stderr
-    assert tifffile.imread(out / "s.labels.tif").shape == (2, 48, 64)
-    coco = COCO(out / "coco.json")
-    assert len(coco.anns) == 4
-    for annotation in coco.anns.values():
-        name = coco.imgs[annotation["image_id"]]["file_name"]
-        labels = load((out / name).with_suffix(".labels.png"))
-        assert (coco.annToMask(annotation) == (labels == annotation["category_id"])).all()
-
-
 def test_a_folder_with_nothing_to_do_is_refused(tmp_path, out):
     assert "--recursive" in refusal("batch", tmp_path, "-o", out)
     save(tmp_path / "bare.png", disc_photo())
@@ -154,12 +133,21 @@ def test_a_folder_with_nothing_to_do_is_refused(tmp_path, out):
     assert not out.exists()
 
 
-def test_names_stay_text():
-    name = '=1+1 <b>"#?.png'
-    outcomes = [Outcome(name, Status.DONE, thumbnail=name), Outcome(name, Status.FAILED, "@<b>")]
-    assert summary_csv(outcomes, scored=False).count(b"\"'=1+1") == 2
-    assert b"\"'@<b>" in summary_csv(outcomes, scored=False)
-    page = contact_sheet(name, outcomes).decode()
-    assert "<b>&#34;" not in page
-    assert "@&lt;b&gt;" in page
-    assert 'src="%3D1%2B1%20%3Cb%3E%22%23%3F.png"' in page
+def test_names_stay_text(tmp_path, out):
+    name = "=1+1 &lt;#%"
+    save_case(tmp_path / "in", name)
+    save(tmp_path / "in/@&bare.png", disc_photo())
+    command("batch", tmp_path / "in", "-o", out, "--only", "labels")
+    assert list(summary(out)) == [f"'{name}.png", "'@&bare.png"]
+    page = (out / "index.html").read_text(encoding="utf-8")
+    assert "=1+1 &amp;lt;" in page and "@&amp;bare" in page
+    assert 'src="%3D1%2B1%20%26lt%3B%23%25.thumbnail.jpg"' in page
+
+
+def test_the_objects_of_all_images_are_in_one_table(photos, out):
+    command("batch", photos, "-o", out, "--only", "objects,coco")
+    with (out / "objects.csv").open(newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert [(row["image"], row["object"]) for row in rows] == [("a.png", "1"), ("b.png", "1")]
+    assert int(rows[1]["area"]) == (load(out / "b.labels.png") == 1).sum()
+    assert summary(out)["a.png"]["counts"].endswith("1=1")
