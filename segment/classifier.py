@@ -16,7 +16,7 @@ from segment.result import Segmentation
 from segment.runtime import one_blas_thread
 from segment.solve_log import SolveLog
 from segment.solvers.classifier import Fitted, class_marks
-from segment.validation import as_level, as_prompts
+from segment.validation import as_prompts, informative, stored_level
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,10 @@ class Classifier:
         if not examples:
             raise InputError("Give at least one example.")
         given = examples[0].marks
-        axes, channels = np.ndim(given.strokes if isinstance(given, Prompts) else given), 0
+        axes, channels = (
+            np.ndim(given.strokes if isinstance(given, Prompts) else np.asarray(given)),
+            0,
+        )
         log, marked = SolveLog(self.options), []
         with one_blas_thread():
             for example in examples:
@@ -126,8 +129,8 @@ def _as_stored(
     ):
         kind = "a picture" if axes == 2 else "a volume"
         raise InputError(f"The example is {kind}, and this image is not: use an example like it.")
-    level = as_level(array, axes, spacing, roi)
-    values, telling = array.reshape(*level.shape, -1), level.values.shape[-1]
+    level = stored_level(array, axes, spacing, roi)
+    values, telling = level.values, informative(level.values).shape[-1]
     if channels and channels not in (telling, values.shape[-1]):
         raise InputError(
             f"The image has {values.shape[-1]} channel{'s' * (values.shape[-1] > 1)} and the "

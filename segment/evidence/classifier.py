@@ -7,13 +7,16 @@ import numpy as np
 
 from segment.evidence.exposure import Exposure
 from segment.evidence.features import Features
-from segment.evidence.logistic import Logistic
+from segment.evidence.logistic import Logistic, as_scores
 from segment.evidence.source import Scale
+from segment.graph.filters import blur, blur_reach, middle, midrange
+from segment.graph.grid import Index
 from segment.graph.pyramid import Level
 
 _MARKED_SAMPLES, _UNMARKED_SAMPLES = 1_500, 2_500
 _MOST_CHANNELS = 6
 _CHUNK = 8_192  # Cells whose features stay in the processor's cache.
+_HALFWAY, _STEP_RADIUS, _STEP_VARIANCE = 0.6, 2, 1.5
 STEPS = 16
 """Of a margin, in one unit of log-odds."""
 
@@ -60,19 +63,20 @@ class PixelClassifier:
     features: np.ndarray
     labels: np.ndarray
     logistic: Logistic
+    count: int
 
     @classmethod
     def fit(cls, examples: Sequence[Marked], count: int) -> "PixelClassifier":
         exposure, mixing = Exposure.of(examples[0][0]), _mixing(*examples[0])
         samples = [_sample(_features(at, exposure, mixing), at, marks) for at, marks in examples]
         features, labels = map(np.hstack, zip(*samples, strict=True))
-        return cls(exposure, mixing, features, labels, Logistic.fit(features, labels, count))
+        return cls(exposure, mixing, features, labels, Logistic.fit(features, labels, count), count)
 
     def with_marks(self, image: Level, marks: np.ndarray) -> "PixelClassifier":
         """Fitted again, with one more example."""
         more = _sample(_features(image, self.exposure, self.mixing), image, marks)
         features, labels = map(np.hstack, zip((self.features, self.labels), more, strict=True))
-        logistic = Logistic.fit(features, labels, len(self.logistic.weights))
+        logistic = Logistic.fit(features, labels, self.count)
         return replace(self, features=features, labels=labels, logistic=logistic)
 
     def rank(self, image: Level, tick: Callable[[], object]) -> Ranking:
@@ -81,13 +85,27 @@ class PixelClassifier:
         maps = np.empty((3, *image.shape), np.uint8)
         for box in source.tiles():
             tick()
-            features, target = source.within(box), maps[:, *box]
-            parts = [
-                _two_likeliest(self.logistic.predict(features[:, start : start + _CHUNK]))
-                for start in range(0, features.shape[1], _CHUNK)
-            ]
-            target[...] = np.hstack(parts).reshape(target.shape)
-        return Ranking(maps[0], maps[1], maps[2], len(self.logistic.weights))
+            target = maps[:, *box]
+            target[...] = _two_likeliest(as_scores(self._odds(source, box))).reshape(target.shape)
+        return Ranking(maps[0], maps[1], maps[2], self.count)
+
+    def _odds(self, source: Features, box: Index) -> np.ndarray:
+        """The logistic's, moved so that a boundary lies nearer to halfway up its step.
+
+        One threshold alone would make strong objects too fat, and faint ones too thin.
+        """
+        radii = tuple(round(_STEP_RADIUS / size) for size in source.sizes)
+        halo = np.add(radii, [blur_reach(size, 0, _STEP_VARIANCE) for size in source.sizes])
+        shape = tuple(part.stop - part.start for part in box)
+        grown = tuple(slice(p.start - h, p.stop + h) for p, h in zip(box, halo, strict=True))
+        features = source.within(grown)
+        chunks = np.array_split(features, features.shape[1] // _CHUNK + 1, axis=1)
+        rows = []
+        for odds in np.hstack([self.logistic.predict(chunk) for chunk in chunks]):
+            odds = odds.reshape(shape + 2 * halo)
+            halfway = blur(midrange(odds, radii), source.sizes, 0, _STEP_VARIANCE)
+            rows.append((middle(odds, shape) - _HALFWAY * halfway).ravel())
+        return np.stack(rows) / (1 - _HALFWAY)
 
 
 def _features(image: Level, exposure: Exposure, mixing: np.ndarray) -> Features:

@@ -44,7 +44,7 @@ class Logistic:
     centre, scale: (features, 1), which standardise them.
     prototypes: (p, features), standardised.
     width: The squared distance at which likeness to a prototype has halved.
-    weights: (k, features + p + 1).
+    weights: (k, features + p + 1), but only the first row of two.
     """
 
     centre: np.ndarray
@@ -71,7 +71,7 @@ class Logistic:
         return replace(model, weights=weights.astype(np.float32))
 
     def predict(self, features: np.ndarray) -> np.ndarray:
-        """Log-probabilities, (k, m), each column up to a constant."""
+        """Each class's log-odds against the rest, (k, m), but only the first row of two."""
         return self.weights @ self._terms(features)
 
     def _terms(self, features: np.ndarray) -> np.ndarray:
@@ -100,6 +100,11 @@ class Logistic:
         return replace(self, prototypes=np.vstack(centres).astype(np.float32), width=width)
 
 
+def as_scores(odds: np.ndarray) -> np.ndarray:
+    """From predicted log-odds to log-probabilities, (k, m), each column up to a constant."""
+    return (np.vstack([odds, -odds]) if len(odds) == 1 else odds) / 2
+
+
 def _compressed(features: np.ndarray) -> np.ndarray:
     """Like a square root far from 0, so that a faint object is more like a strong one."""
     root = np.abs(features)
@@ -116,15 +121,13 @@ def _self_trained(terms: np.ndarray, labels: np.ndarray, count: int) -> np.ndarr
         shares[unmarked] = 0
     else:
         guessed[unmarked] = sizes.argmin()
-    weights = np.zeros((count, len(terms)))
+    weights = np.zeros((1 if count == 2 else count, len(terms)))
     for _ in range(LOGISTIC.rounds + 1):
-        for row in range(1 if count == 2 else count):
-            weights[row] = _newton(terms, guessed == row + 1, shares, weights[row])
-        if count == 2:
-            weights[1] = -weights[0]
-        guessed[unmarked] = (weights @ terms[:, unmarked]).argmax(axis=0) + 1
+        for row, start in enumerate(weights):
+            weights[row] = _newton(terms, guessed == row + 1, shares, start)
+        guessed[unmarked] = as_scores(weights @ terms[:, unmarked]).argmax(axis=0) + 1
         shares[unmarked] = LOGISTIC.unmarked / sizes[0]
-    return weights / 2
+    return weights
 
 
 def _newton(

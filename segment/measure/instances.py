@@ -31,7 +31,8 @@ def find_instances(
     A label in `single` is known to be one object, whatever its shape.
     """
     sizes = np.ones(labels.ndim) if spacing is None else np.asarray(spacing, float)
-    numbers, owners = np.zeros(labels.shape, np.uint32), []
+    numbers = np.zeros(labels.shape, np.uint32)
+    owners: list[int] = []
     for label, window in enumerate(ndimage.find_objects(labels), 1):
         if window is None or label not in objects:
             continue

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from scipy import ndimage
 from scipy.special import softmax
 
 from segment.errors import InputError
 from segment.evidence.classifier import STEPS, Marked, PixelClassifier, Ranking
 from segment.graph.pyramid import Level
-from segment.multiscale.cleanup import CLEANUP, clean_labels
+from segment.multiscale.cleanup import clean_labels, least_evidence
 from segment.options import Options
 from segment.prompts import Box, Prompts, Segment
 from segment.solution import Solution
@@ -69,7 +68,8 @@ class Fitted:
         numbered = [(image, _numbered(marks, labels)) for image, marks in examples if marks.any()]
         pixels = PixelClassifier.fit(numbered, len(labels) - 1)
         number = background and int(labels.searchsorted(background))
-        return cls(pixels, labels, number, _least_evidence(numbered, len(labels) - 1, number))
+        least = least_evidence([marks for _, marks in numbered], len(labels) - 1)
+        return cls(pixels, labels, number, least)
 
     def corrected(self, image: Level, marks: np.ndarray) -> "Fitted":
         """With one more example, in the same labels."""
@@ -137,20 +137,6 @@ def _numbered(marks: np.ndarray, labels: np.ndarray) -> np.ndarray:
     numbered, marked = np.zeros(marks.shape, np.uint8), marks != 0
     numbered[marked] = labels.searchsorted(marks[marked])
     return numbered
-
-
-def _least_evidence(examples: Sequence[Marked], count: int, background: int | None) -> np.ndarray:
-    """Whoever marks with dots wants things as small as dots, so a stroke's size is the limit."""
-    sizes: list[list[int]] = [[] for _ in range(count)]
-    for _, marks in examples:
-        for label, box in enumerate(ndimage.find_objects(marks)):
-            if box:
-                strokes = ndimage.label(marks[box] == label + 1, np.ones((3,) * marks.ndim))[0]
-                sizes[label] += np.bincount(strokes[strokes > 0])[1:].tolist()
-    least = np.minimum([np.median(own or np.inf) for own in sizes], CLEANUP.speck)
-    if background:
-        least[background - 1] = CLEANUP.hole
-    return least
 
 
 def _solution(labels: np.ndarray, ranking: Ranking, background: int | None) -> Solution:

@@ -1,0 +1,57 @@
+"""Filters for tiles with a halo. Each gives only the cells that it can compute in full.
+
+They are sums of shifted slices, which numpy does several times faster than scipy's filters.
+`sizes` are the sides of a pixel, and variances and radii are in the same unit.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from segment.graph.grid import Shape, along
+
+
+def blur(array: np.ndarray, sizes: np.ndarray, start: float, stop: float) -> np.ndarray:
+    """Take a Gaussian blur of variance `start` on to variance `stop`."""
+    for axis, size in enumerate(sizes):
+        for gap, weight in _passes(start / size**2, stop / size**2):
+            total = array[along(axis, slice(gap, -gap))] * np.float32(1 / weight - 2)
+            total += array[along(axis, slice(2 * gap, None))]
+            total += array[along(axis, slice(-2 * gap))]
+            total *= np.float32(weight)
+            array = total
+    return array
+
+
+def blur_reach(size: float, start: float, stop: float) -> int:
+    """The cells that `blur` takes off each end of an axis."""
+    return sum(gap for gap, _ in _passes(start / size**2, stop / size**2))
+
+
+def midrange(array: np.ndarray, radii: Shape) -> np.ndarray:
+    """Halfway between the least and the greatest value within so many cells."""
+    low = high = array
+    for axis, radius in enumerate(radii):
+        for gap in (1, *[2] * (radius - 1), 1) if radius else ():
+            here, there = along(axis, slice(-gap)), along(axis, slice(gap, None))
+            low, high = np.minimum(low[here], low[there]), np.maximum(high[here], high[there])
+    return (low + high) / 2
+
+
+def middle(array: np.ndarray, shape: Shape, move: np.ndarray | int = 0) -> np.ndarray:
+    """The central cells, or those that lie `move` from them."""
+    starts = ((np.array(array.shape) - shape) // 2 + move).tolist()
+    return array[tuple(slice(start, start + n) for start, n in zip(starts, shape, strict=True))]
+
+
+def _passes(start: float, stop: float) -> Iterator[tuple[int, float]]:
+    """The gap and outer weight of three-tap filters that add up to a Gaussian.
+
+    The smoother an image is, the further apart the taps may lie, as in the à trous transform.
+    """
+    while (remaining := stop - start) > 0.01:
+        gap = max(1, min(int(2 * math.sqrt(start)), math.ceil(math.sqrt(2 * remaining))))
+        weight = min(0.25, remaining / (2 * gap**2))
+        start += 2 * weight * gap**2
+        yield gap, weight
