@@ -46,8 +46,10 @@ def clean_labels(
 ) -> np.ndarray:
     """Labels that keep the marks. `least` is from `least_evidence`."""
     labels, free = ranking.best.copy(), image.inside
+    counts = np.bincount(labels.take(image.sample(1_000)), minlength=ranking.count + 1)
+    rarest_first = (counts[1:].argsort(kind="stable") + 1).tolist()
     if marks is not None:
-        marks = _over_whole_objects(marks, labels)
+        marks = _over_whole_objects(marks, labels, rarest_first[-1])
         np.copyto(labels, marks, where=marks > 0)
         free = marks == 0 if free is None else free & (marks == 0)
     if image.inside is not None:
@@ -61,9 +63,8 @@ def clean_labels(
             part, choices, labels, image, ranking, channels, CLEANUP_BAND, log
         )[0]
     # The commonest label goes last, since the others' specks are mostly holes in it.
-    counts = np.bincount(labels.take(image.sample(1_000)), minlength=len(least) + 1)
-    for index in counts[1:].argsort(kind="stable").tolist():
-        _drop_specks(labels, index + 1, ranking, marks, least[index])
+    for label in rarest_first:
+        _drop_specks(labels, label, ranking, marks, least[label - 1])
     return labels
 
 
@@ -76,7 +77,7 @@ def least_evidence(marks: Sequence[np.ndarray], count: int) -> np.ndarray:
     return np.minimum(CLEANUP.speck_by_stroke * typical, CLEANUP.speck)
 
 
-def _over_whole_objects(marks: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _over_whole_objects(marks: np.ndarray, labels: np.ndarray, commonest: int) -> np.ndarray:
     """A stroke that lies mostly on a small object of another label takes all of that object.
 
     No classifier could learn this where the object looks just like the others.
@@ -85,7 +86,7 @@ def _over_whole_objects(marks: np.ndarray, labels: np.ndarray) -> np.ndarray:
     for label, box, stroke in _strokes(marks):
         under = np.bincount(labels[box][stroke])
         other = under.argmax()
-        if other == label or under[other] <= under.sum() / 2:
+        if other in (label, commonest) or under[other] <= under.sum() / 2:
             continue
         reach = max(stroke.shape) + CLEANUP.reach
         window = tuple(slice(max(at.start - reach, 0), at.stop + reach) for at in box)
