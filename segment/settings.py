@@ -24,8 +24,6 @@ KINDS = tuple(ENDINGS)
 DEFAULT_KINDS = KINDS[:5]
 CUTOUT_SUFFIXES = (".png", ".webp", ".tif", ".tiff", ".jpg", ".jpeg")
 EDGES = ("matte", "hard")
-COCO = "coco"
-"""One more kind, which covers a whole batch."""
 EXPORTS = ("coco", "coco-rle", "yolo", "labelme", "voc")
 """Further kinds, each of which covers a whole folder."""
 COLORMAPS = ("viridis", "jet", "gray")

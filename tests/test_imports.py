@@ -8,7 +8,17 @@ import pytest
 from tests.cases import save_case
 from tests.fresh import fresh_command
 
-EXTRAS = {"torch", "transformers", "cv2", "sklearn", "dask", "distributed", "flask"}
+EXTRAS = {
+    "torch",
+    "transformers",
+    "cv2",
+    "sklearn",
+    "dask",
+    "distributed",
+    "flask",
+    "SimpleITK",
+    "nibabel",
+}
 
 
 def test_help_imports_no_numerical_library():
@@ -20,7 +30,7 @@ def test_help_imports_no_numerical_library():
 @pytest.mark.parametrize("options", [(), ("--method", "paper"), ("--segments", 2)], ids=str)
 def test_a_run_imports_neither_matplotlib_nor_an_extra(tmp_path, options):
     modules = fresh_command("run", save_case(tmp_path), "-o", tmp_path, *options)[0]
-    assert "pyamg" in modules
+    assert "scipy" in modules
     assert not modules & {"matplotlib", *EXTRAS}
 
 

@@ -11,6 +11,7 @@ import click
 from segment.cli.console import Console
 from segment.cli.options import (
     check_one_source,
+    classes_option,
     console_options,
     examples_option,
     method_options,
@@ -24,9 +25,11 @@ from segment.cli.sections import SectionedCommand
 from segment.cli.types import UserPath
 from segment.errors import InputError
 from segment.io.atomic import check_folder
+from segment.options import Progress
 from segment.settings import CUTOUT_SUFFIXES, DEFAULT_FOLDER
 
 if TYPE_CHECKING:
+    from segment.annotations.importing import Imported
     from segment.job import Job
 
 
@@ -37,7 +40,7 @@ if TYPE_CHECKING:
     "--scribbles",
     type=UserPath(),
     metavar="MARKS",
-    help="Strokes, a label image or points. [default: NAME.marks.png beside IMAGE]",
+    help="Strokes, a label image, points or annotations. [default: NAME.marks.png beside IMAGE]",
 )
 @click.option(
     "-o",
@@ -50,6 +53,7 @@ if TYPE_CHECKING:
 @overwrite_option
 @pointing_options
 @examples_option
+@classes_option
 @saving_options()
 @method_options()
 @reading_options
@@ -59,6 +63,7 @@ def run(
     scribbles: Path | None,
     output: Path,
     examples: tuple[Path, ...],
+    classes: str | None,
     console: Console,
     **request: Any,
 ) -> None:
@@ -72,16 +77,30 @@ def run(
       segment run cells.tif --scribbles marks.png --find-all --save objects
     """
     _spare_the_collector()
-    from segment.job import Job, run_job, run_to_file, with_examples
+    from segment.job import Job, run_to_file, with_examples
 
-    job = with_examples(Job(image, None, output, named=named_options(), **request), examples)
-    job = replace(job, marks=_choose_marks(job, scribbles))
+    job = Job(image, None, output, named=named_options(), **request)
+    job, imported = _with_marks(with_examples(job, examples, scribbles), scribbles, classes)
     to_file = _names_a_file(output, job.named)
     with console.status() as progress:
-        report = run_to_file(job, output, progress) if to_file else run_job(job, progress)
+        report = run_to_file(job, output, progress) if to_file else _run(job, imported, progress)
     _tell(console, report)
     console.say(f"Wrote:  {output if to_file else _listing(job.output('*'), report['files'])}")
     console.data(report)
+
+
+def _run(job: "Job", imported: "Imported | None", progress: Progress) -> dict[str, Any]:
+    """A batch's exports and summaries in the same folder must follow the new result."""
+    from segment.batch.exports import check_exports, refresh
+    from segment.job import run_job
+
+    source = job.photo.parent
+    if check_exports(job.folder, source, (), job.overwrite, [job.photo], imported):
+        kinds = tuple(dict.fromkeys((*job.saving.kinds, "labels")))
+        job = replace(job, saving=replace(job.saving, kinds=kinds))
+    report = run_job(job, progress)
+    refresh(job.folder, source, overwrite=job.overwrite, imported=imported)
+    return report
 
 
 def _names_a_file(output: Path, named: frozenset[str]) -> bool:
@@ -107,6 +126,28 @@ def _spare_the_collector() -> None:
     """Searching the imported modules for garbage, as they load and at exit, slows a short run."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+
+
+def _with_marks(
+    job: "Job", scribbles: Path | None, classes: str | None
+) -> "tuple[Job, Imported | None]":
+    """The job with its marks file, or with its part of the data set that `scribbles` names."""
+    imported = None
+    if scribbles and (scribbles.is_dir() or scribbles.suffix.lower() in (".json", ".xml", ".txt")):
+        from segment.annotations.classes import given_classes
+        from segment.annotations.importing import open_annotations
+
+        imported = open_annotations(scribbles, job.photo.parent, given_classes(classes))
+    if imported is None:
+        if classes:
+            raise InputError(
+                "--classes names a data set's classes: give --scribbles one, or drop it."
+            )
+        return replace(job, marks=_choose_marks(job, scribbles)), None
+    check_one_source(scribbles, job.options)
+    if (entry := imported.entry(job.photo)) is None:
+        raise InputError(f"{scribbles} does not list {job.photo.name}: check both names.")
+    return replace(job, marked=entry), imported
 
 
 def _choose_marks(job: "Job", scribbles: Path | None) -> Path | None:

@@ -10,7 +10,7 @@ from segment.io.checksums import checksum
 from segment.io.ownership import ForeignFileError, check_ours, places
 from segment.job.request import Job
 from segment.options import Options
-from segment.outputs.report import FORMAT_VERSION, Report, read_report, report_text
+from segment.outputs.report import FORMAT_VERSION, Report, is_cut_short, read_report, report_text
 from segment.settings import ENDINGS, Reading
 
 REPORT = "report.json"
@@ -136,9 +136,9 @@ def unlisted_files(job: Job, report: Report | None) -> list[str]:
 def _recorded(job: Job, report: Report | None) -> dict[str, str | None]:
     ours = {name: report["checksums"].get(name) for name in report["files"]} if report else {}
     path = job.output(REPORT)
-    if report or (path.is_file() and path.stat().st_size == 0):
+    if report or is_cut_short(path):
         ours[path.name] = None
-    if not report and ours:  # The report was emptied, and with it the list of its files.
+    if not report and ours:  # The list of files was lost with the report.
         ours |= dict.fromkeys(_likely_names(job, job.saving.kinds))
     return ours | dict.fromkeys(claimed(path))
 

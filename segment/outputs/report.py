@@ -63,6 +63,12 @@ def read_report(path: Path) -> Report | None:
     return _added_since_first_release(report) | report if is_ours else None
 
 
+def is_cut_short(path: Path) -> bool:
+    """Whether this is the beginning of a report, or what is left of one that was emptied."""
+    start, content = b'{\n  "format_version"', path.read_bytes() if path.is_file() else b"?"
+    return start.startswith(content[: len(start)]) and not content.endswith(b"\n}\n")
+
+
 def _added_since_first_release(report: Report) -> Report:
     """The keys that version 0.1 did not write. Its page was alone in not timing the reading."""
     others = [int(value) for value in report["areas"] if int(value) != report["object"]]
