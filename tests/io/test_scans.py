@@ -5,8 +5,10 @@ import sys
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from scipy.spatial.transform import Rotation
 
+from segment.cli import main
 from segment.errors import InputError, SegmentError
 from segment.io.labels import encode_labels
 from segment.io.photos import decode_beside, photo_pixels, read_photo
@@ -180,3 +182,24 @@ def test_a_huge_scan_and_a_detached_header_are_refused(tmp_path):
     for path in tmp_path.iterdir():
         with pytest.raises(InputError, match="limit" if "huge" in path.name else "another file"):
             read_photo(path)
+
+
+def test_a_batch_of_scans_gives_labels_beside_them_and_is_then_up_to_date(tmp_path):
+    organ = np.zeros((12, 30, 30), np.uint8)
+    organ[3:9, 8:22, 8:22] = 1
+    marks = np.zeros_like(organ)
+    marks[6, 15, 10:20], marks[6, 2, 2:28] = 1, 2
+    save(tmp_path / "scan.nii.gz", organ * np.int16(500))
+    save(
+        tmp_path / "scan.seg.nrrd",
+        marks[6:7],
+        grid(start=(0, 0, 6)),
+        Segment0_Name="organ",
+        Segment1_Name="background",
+        Segment1_LabelValue="2",
+    )
+    for status in ("1 done", "1 up to date"):
+        result = CliRunner().invoke(main, ["batch", str(tmp_path), "-o", str(tmp_path), "--jobs=1"])
+        assert result.exit_code == 0 and f"Images: {status}\n" in result.output, result.output
+    labels = itk.GetArrayFromImage(itk.ReadImage(tmp_path / "scan.labels.nii.gz"))
+    np.testing.assert_array_equal(labels, 2 - organ)
