@@ -15,7 +15,8 @@ from segment.region import Region
 from segment.result import Segmentation
 from segment.runtime import one_blas_thread
 from segment.solve_log import SolveLog
-from segment.solvers.classifier import Fitted, class_marks
+from segment.solvers.class_marks import class_marks
+from segment.solvers.classifier import Fitted
 from segment.validation import as_prompts, informative, stored_level
 
 
@@ -108,7 +109,7 @@ class Classifier:
                         "examples' labels, or mark it in one of them."
                     )
             if own is not None and own.any():
-                solution = fitted.corrected(level, own).solve(level, own, log)
+                solution = fitted.solve_corrected(level, own, log)
             else:
                 solution = fitted.solve(level, None, log)
         names = fitted.labels.astype(np.min_scalar_type(fitted.labels[-1]))

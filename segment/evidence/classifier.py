@@ -70,13 +70,20 @@ class PixelClassifier:
         exposure, mixing = Exposure.of(examples[0][0]), _mixing(*examples[0])
         samples = [_sample(_features(at, exposure, mixing), at, marks) for at, marks in examples]
         features, labels = map(np.hstack, zip(*samples, strict=True))
-        return cls(exposure, mixing, features, labels, Logistic.fit(features, labels, count), count)
+        return cls(
+            exposure,
+            mixing,
+            features,
+            labels,
+            Logistic.fit(features, labels, count, len(mixing)),
+            count,
+        )
 
     def with_marks(self, image: Level, marks: np.ndarray) -> "PixelClassifier":
         """Fitted again, with one more example."""
         more = _sample(_features(image, self.exposure, self.mixing), image, marks)
         features, labels = map(np.hstack, zip((self.features, self.labels), more, strict=True))
-        logistic = Logistic.fit(features, labels, self.count)
+        logistic = Logistic.fit(features, labels, self.count, len(self.mixing))
         return replace(self, features=features, labels=labels, logistic=logistic)
 
     def rank(self, image: Level, tick: Callable[[], object]) -> Ranking:

@@ -8,7 +8,7 @@ from segment.graph.pyramid import Level
 
 _SAMPLES = 12_000
 _NEAR, _FAR = 2, 12  # Pixels between the two ends of a step.
-_SLACK = 1.5
+_SLACK = 1.25
 _MOST_NOISE = 4.0
 
 

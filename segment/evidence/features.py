@@ -60,18 +60,20 @@ class Features:
         return features.reshape(self.count, -1)
 
     def _maps(self, box: Index, shape: Shape) -> Iterator[np.ndarray]:
-        for number, channel in enumerate(self._channels(self._padded(box))):
-            fine = blur(channel, self.sizes, 0, _VARIANCES[0])
-            smooth = blur(fine, self.sizes, *_VARIANCES[:2])
-            yield fine
-            yield smooth
-            yield middle(smooth, shape) - self._surroundings(number, box)
-            if number == 0:
-                detail = np.abs(middle(channel, fine.shape) - fine)
-                yield blur(detail, self.sizes, 0, _ROUGHNESS_VARIANCE)
-                for start, stop in pairwise((_VARIANCES[1], *_VARIANCES[1:])):
-                    smooth = blur(smooth, self.sizes, start, stop)
-                    yield from self._curvatures(smooth, stop, shape)
+        """The colours come first, one for each channel."""
+        channels = self._channels(self._padded(box))
+        fine = [blur(channel, self.sizes, 0, _VARIANCES[0]) for channel in channels]
+        colors = [blur(channel, self.sizes, *_VARIANCES[:2]) for channel in fine]
+        yield from colors
+        yield from fine
+        for number, color in enumerate(colors):
+            yield middle(color, shape) - self._surroundings(number, box)
+        detail = np.abs(middle(channels[0], fine[0].shape) - fine[0])
+        yield blur(detail, self.sizes, 0, _ROUGHNESS_VARIANCE)
+        smooth = colors[0]
+        for start, stop in pairwise((_VARIANCES[1], *_VARIANCES[1:])):
+            smooth = blur(smooth, self.sizes, start, stop)
+            yield from self._curvatures(smooth, stop, shape)
 
     def _channels(self, values: np.ndarray) -> np.ndarray:
         flat = values.reshape(-1, values.shape[-1]).astype(np.float32, copy=False)

@@ -1,18 +1,17 @@
-"""A small classifier: logistic regression on the features, and on likeness to a few prototypes.
+"""A small classifier: logistic regression on the features, self-trained on unmarked pixels.
 
-The linear part carries over to what the examples lack. The prototypes are radial basis functions
-(Moody and Darken 1989), for a class that lies between others or has several looks.
+A linear rule carries over best to what the examples lack. Where a class lies between others or has
+several looks, likeness to a few colours is added, as radial basis functions.
 """
 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit
-
-from segment.spectral.embedding import kmeans
+from scipy.special import expit, softmax
 
 _NEWTON_STEPS = 25
 _SETTLED = 0.02
+_SLIGHT_ERROR = 0.03
 
 
 @dataclass(frozen=True)
@@ -20,8 +19,9 @@ class LogisticParameters:
     """Attributes:
     ridge: On the squared weights.
     evenness: 0 gives each feature unit variance, and 1 keeps their natural sizes.
-    prototypes: For each class.
-    width, height: Of a prototype's bump, in mean squared distances and in deviations.
+    prototypes: The number of colours that stand for each class.
+    width, height: Of a prototype's bump: a squared distance, and a size, in deviations.
+    worth: Prototypes are used if they leave under this share of the error on the marks.
     unmarked: The weight of the unmarked pixels, where all marks have 1.
     rounds: Of self-training, in which unmarked pixels count for their likeliest class.
     """
@@ -29,8 +29,9 @@ class LogisticParameters:
     ridge: float = 0.05
     evenness: float = 0.5
     prototypes: int = 3
-    width: float = 1.0
+    width: float = 0.3
     height: float = 5.0
+    worth: float = 0.6
     unmarked: float = 1.0
     rounds: int = 3
 
@@ -42,33 +43,34 @@ LOGISTIC = LogisticParameters()
 class Logistic:
     """Attributes:
     centre, scale: (features, 1), which standardise them.
-    prototypes: (p, features), standardised.
-    width: The squared distance at which likeness to a prototype has halved.
+    prototypes: (p, colors), standardised. There may be none.
     weights: (k, features + p + 1), but only the first row of two.
     """
 
     centre: np.ndarray
     scale: np.ndarray
     prototypes: np.ndarray
-    width: float
     weights: np.ndarray
 
     @classmethod
-    def fit(cls, features: np.ndarray, labels: np.ndarray, count: int) -> "Logistic":
-        """From (features, m) and their labels, 1..`count` or 0 for a sample of whole images.
+    def fit(cls, features: np.ndarray, labels: np.ndarray, count: int, colors: int) -> "Logistic":
+        """A class with no example of its own gets what looks like no other.
 
-        A class with no example of its own gets what looks like no other.
+        Args:
+            features: (features, m). The first `colors` of them are colours.
+            labels: (m,), from 1 to `count`, or 0 for a sample of all pixels.
         """
-        unmarked = labels == 0
-        sample = _compressed(features[:, unmarked])
+        sample, marked = _compressed(features[:, labels == 0]), labels > 0
         spread = sample.std(axis=1, keepdims=True)
         spread = np.maximum(spread, 0.01 * spread.max() + np.float32(1e-6))
         scale = spread ** (LOGISTIC.evenness - 1) / spread.mean() ** LOGISTIC.evenness
-        model = cls(sample.mean(axis=1, keepdims=True), scale, sample[:, :0].T, 1.0, sample[:0])
-        model = model._with_prototypes(features[:, ~unmarked], labels[~unmarked])
-        terms = model._terms(features).astype(np.float64)
-        weights = _self_trained(terms, labels, count)
-        return replace(model, weights=weights.astype(np.float32))
+        none = np.zeros((0, colors), np.float32)
+        linear = cls(sample.mean(axis=1, keepdims=True), scale, none, none)
+        own = features[:, marked], labels[marked]
+        curved = replace(linear, prototypes=_prototypes(linear._terms(own[0])[:colors], own[1]))
+        errors = [_error(model._terms(own[0]), own[1], count) for model in (linear, curved)]
+        model = curved if errors[1] < LOGISTIC.worth * (errors[0] - _SLIGHT_ERROR) else linear
+        return replace(model, weights=_self_trained(model._terms(features), labels, count))
 
     def predict(self, features: np.ndarray) -> np.ndarray:
         """Each class's log-odds against the rest, (k, m), but only the first row of two."""
@@ -76,28 +78,14 @@ class Logistic:
 
     def _terms(self, features: np.ndarray) -> np.ndarray:
         terms = np.empty((len(features) + len(self.prototypes) + 1, features.shape[1]), np.float32)
-        standard, bumps = terms[: len(features)], terms[len(features) : -1]
+        standard = terms[: len(features)]
         np.subtract(_compressed(features), self.centre, out=standard)
         standard *= self.scale
-        np.matmul(-2 * self.prototypes, standard, out=bumps)
-        bumps += np.einsum("ij,ij->j", standard, standard)
-        bumps += (self.prototypes**2).sum(axis=1, keepdims=True) + self.width
-        np.divide(np.float32(LOGISTIC.height * self.width), bumps, out=bumps)
+        for bump, prototype in zip(terms[len(features) :], self.prototypes, strict=False):
+            distances = np.square(standard[: len(prototype)] - prototype[:, None]).sum(axis=0)
+            np.divide(LOGISTIC.height * LOGISTIC.width, distances + LOGISTIC.width, out=bump)
         terms[-1] = 1
         return terms
-
-    def _with_prototypes(self, features: np.ndarray, labels: np.ndarray) -> "Logistic":
-        points = self._terms(features)[:-1].T
-        centres, distances = [], []
-        for label in np.unique(labels):
-            own = points[labels == label]
-            by_brightness = own[own[:, 0].argsort()]
-            starts = np.array_split(by_brightness, min(LOGISTIC.prototypes, len(own)))
-            found, nearest = kmeans(own, np.array([part.mean(axis=0) for part in starts]))
-            centres.append(found)
-            distances.append(((own - found[nearest]) ** 2).sum(axis=1).mean())
-        width = LOGISTIC.width * max(float(np.mean(distances)), 1.0)
-        return replace(self, prototypes=np.vstack(centres).astype(np.float32), width=width)
 
 
 def as_scores(odds: np.ndarray) -> np.ndarray:
@@ -112,6 +100,28 @@ def _compressed(features: np.ndarray) -> np.ndarray:
     return np.divide(features, np.sqrt(root, out=root), out=root)
 
 
+def _prototypes(colors: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """For each class its most central colour, and then those that the others stand for worst."""
+    chosen = []
+    for label in np.unique(labels):
+        own = colors[:, labels == label].T
+        distances = np.square(own - np.median(own, axis=0)).sum(axis=1)
+        picks = [own[distances.argmin()]]
+        while len(picks) < LOGISTIC.prototypes:
+            distances = np.square(own[:, None] - picks).sum(axis=2).min(axis=1)
+            picks.append(own[distances.argsort()[len(own) * 9 // 10]])  # Not an outlier.
+        chosen += picks
+    return np.array(chosen)
+
+
+def _error(terms: np.ndarray, labels: np.ndarray, count: int) -> float:
+    """The probability that a fit to the marks gives to other labels than theirs."""
+    shares = 1 / (count * np.bincount(labels)[labels])
+    weights = _fitted(terms, labels, shares, np.zeros((1 if count == 2 else count, len(terms))))
+    right = softmax(as_scores(weights @ terms), axis=0)[labels - 1, np.arange(len(labels))]
+    return float(shares @ (1 - right))
+
+
 def _self_trained(terms: np.ndarray, labels: np.ndarray, count: int) -> np.ndarray:
     """Strokes lie deep in a class. The unmarked pixels show where classes meet, and their sizes."""
     sizes = np.bincount(labels, minlength=count + 1)
@@ -123,25 +133,25 @@ def _self_trained(terms: np.ndarray, labels: np.ndarray, count: int) -> np.ndarr
         guessed[unmarked] = sizes.argmin()
     weights = np.zeros((1 if count == 2 else count, len(terms)))
     for _ in range(LOGISTIC.rounds + 1):
-        for row, start in enumerate(weights):
-            weights[row] = _newton(terms, guessed == row + 1, shares, start)
+        weights = _fitted(terms, guessed, shares, weights)
         guessed[unmarked] = as_scores(weights @ terms[:, unmarked]).argmax(axis=0) + 1
         shares[unmarked] = LOGISTIC.unmarked / sizes[0]
-    return weights
+    return weights.astype(np.float32)
 
 
-def _newton(
-    terms: np.ndarray, wanted: np.ndarray, shares: np.ndarray, start: np.ndarray
+def _fitted(
+    terms: np.ndarray, labels: np.ndarray, shares: np.ndarray, start: np.ndarray
 ) -> np.ndarray:
-    """One class against the rest. The last term is the constant, which is hardly penalised."""
-    ridge = np.append(np.full(len(terms) - 1, LOGISTIC.ridge), 1e-4)
-    weights = start
-    for _ in range(_NEWTON_STEPS):
-        probability = expit(weights @ terms)
-        gradient = terms @ (shares * (probability - wanted)) + ridge * weights
-        hessian = (terms * (shares * probability * (1 - probability))) @ terms.T + np.diag(ridge)
-        step = np.linalg.solve(hessian, gradient)
-        weights = weights - step / max(1, np.abs(step).max())  # Long steps can overshoot.
-        if np.abs(step).max() < _SETTLED:
-            break
-    return weights
+    """Each class against the rest, by Newton's method."""
+    terms, fitted = terms.astype(np.float64), start.copy()
+    ridge = np.append(np.full(len(terms) - 1, LOGISTIC.ridge), 1e-4)  # The last is the constant.
+    for label, weights in enumerate(fitted, 1):
+        for _ in range(_NEWTON_STEPS):
+            probability = expit(weights @ terms)
+            gradient = terms @ (shares * (probability - (labels == label))) + ridge * weights
+            hessian = (terms * (shares * probability * (1 - probability))) @ terms.T
+            step = np.linalg.solve(hessian + np.diag(ridge), gradient)
+            weights -= step / max(1, np.abs(step).max())  # Long steps can overshoot.
+            if np.abs(step).max() < _SETTLED:
+                break
+    return fitted

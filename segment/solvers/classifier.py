@@ -11,17 +11,16 @@ from segment.errors import InputError
 from segment.evidence.classifier import STEPS, Marked, PixelClassifier, Ranking
 from segment.graph.pyramid import Level
 from segment.multiscale.cleanup import clean_labels, least_evidence
+from segment.multiscale.strokes import over_whole_objects
 from segment.options import Options
-from segment.prompts import Box, Prompts, Segment
+from segment.prompts import Prompts
 from segment.solution import Solution
 from segment.solve_log import SolveLog
-from segment.solvers.color import ColorSolver
+from segment.solvers.class_marks import class_marks
 from segment.spectral.eigensolver import Eigenpairs
 from segment.spectral.partition import Partition
 
 MAX_CLASSES = 40
-_MOST_BOXES = 20  # Of one class. More would add time, and nothing to learn.
-_BOX_MARGIN = 0.5
 
 
 class ClassifierSolver:
@@ -71,54 +70,32 @@ class Fitted:
         least = least_evidence([marks for _, marks in numbered], len(labels) - 1)
         return cls(pixels, labels, number, least)
 
-    def corrected(self, image: Level, marks: np.ndarray) -> "Fitted":
-        """With one more example, in the same labels."""
-        return replace(self, pixels=self.pixels.with_marks(image, _numbered(marks, self.labels)))
-
     def solve(self, image: Level, marks: np.ndarray | None, log: SolveLog) -> Solution:
-        """The solution's labels are classes. Marked pixels keep their marks."""
-        with log.stage("classify"):
-            ranking = self.pixels.rank(image, log.settings().tick or (lambda: None))
+        """The solution's labels are classes. `marks` are those that were fitted to, if any."""
+        ranking = _rank(self.pixels, image, log)
+        if marks is not None:
+            marks = over_whole_objects(_numbered(marks, self.labels), ranking.best, image)
+        return self._cleaned(ranking, image, marks, log)
+
+    def solve_corrected(self, image: Level, marks: np.ndarray, log: SolveLog) -> Solution:
+        """With marks that correct what `solve` gives, and teach for this image alone."""
+        marks = _numbered(marks, self.labels)
+        grown = over_whole_objects(marks, _rank(self.pixels, image, log).best, image)
+        with log.stage("fit"):
+            pixels = self.pixels.with_marks(image, marks)
+        return self._cleaned(_rank(pixels, image, log), image, grown, log)
+
+    def _cleaned(
+        self, ranking: Ranking, image: Level, marks: np.ndarray | None, log: SolveLog
+    ) -> Solution:
         with log.stage("refine"):
-            numbered = None if marks is None else _numbered(marks, self.labels)
-            labels = clean_labels(ranking, image, numbered, self.least, log)
+            labels = clean_labels(ranking, image, marks, self.least, log)
         return _solution(labels, ranking, self.background)
 
 
-def class_marks(prompts: Prompts, image: Level, log: SolveLog) -> np.ndarray:
-    """The marks, with the object in each box, and with one label for each class.
-
-    Objects of one name are one class, and so are the boxed objects that have no name.
-    """
-    boxed = {box.label for box in prompts.boxes}
-    firsts: dict[object, int] = {}
-    classes = {
-        s.label: firsts.setdefault(s.name or (None if s.label in boxed else s.label), s.label)
-        for s in prompts.segments
-    }
-    if not boxed and len(firsts) == len(classes):
-        return prompts.marks
-    table = np.zeros(max(classes) + 1, np.min_scalar_type(max(classes)))
-    table[list(classes)] = list(classes.values())
-    marks = table[prompts.marks]
-    for label in firsts.values():
-        boxes = [box for box in prompts.boxes if classes[box.label] == label]
-        for box in boxes[:: len(boxes) // _MOST_BOXES + 1]:
-            window = marks[box.window]
-            window[_object_in(box, image, log) & (window == 0)] = label
-    return marks
-
-
-def _object_in(box: Box, image: Level, log: SolveLog) -> np.ndarray:
-    """A mask of the box's shape, by the colour method."""
-    margin = (np.subtract(box.stop, box.start) * _BOX_MARGIN).astype(int) + 2
-    corner = np.maximum(box.start - margin, 0)
-    crop = image.crop(tuple(map(slice, corner, box.stop + margin)))
-    start, stop = (tuple((end - corner).tolist()) for end in (box.start, box.stop))
-    moved = replace(box, label=1, start=start, stop=stop)
-    segments = Segment(1, "object"), Segment(2, "background")
-    prompts = Prompts(np.zeros(crop.shape, np.uint8), segments, boxes=(moved,))
-    return ColorSolver(crop, Options()).with_prompts(prompts, log).labels[moved.window] == 1
+def _rank(pixels: PixelClassifier, image: Level, log: SolveLog) -> Ranking:
+    with log.stage("classify"):
+        return pixels.rank(image, log.settings().tick or (lambda: None))
 
 
 def _check_count(count: int) -> None:
