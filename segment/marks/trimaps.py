@@ -39,7 +39,10 @@ def trimap_strokes(
             return None
         return strokes if unmarked or _grey_lies_between(strokes, 1) else None
     is_trimap = _grey_lies_between(strokes, _NARROWEST_BAND + 1) and not _is_brushed(grey, strokes)
-    if not is_trimap or not _is_smooth(grey, full) or Samples(raster, photo).is_copy():
+    if not (is_trimap and _is_smooth(grey, full)):
+        return None
+    samples = Samples(raster, photo)
+    if samples.is_exact_copy() or (samples.is_varied() and samples.likeness() > 0.9):
         return None
     return _without_specks(strokes) if raster.lossy else strokes
 

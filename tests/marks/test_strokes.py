@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 from skimage import data
@@ -50,7 +50,7 @@ def strokes(draw):
     ]
 
 
-@settings(max_examples=120, derandomize=True, deadline=None, database=None)
+@settings(max_examples=120, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
 @given(
     covers=strokes(),
     colors=st.sampled_from(EDITORS),

@@ -1,13 +1,15 @@
 """The pixels of a marks file that differ from what they were painted on."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import Literal
 
 import numpy as np
 
-Backdrop = Literal["transparent", "plain", "photo"]
+NOT_THIS_PHOTO = (
+    "it is another picture, neither strokes on a plain ground nor a painted copy of this photo: "
+    "check that the two files belong together."
+)
+DIRECTIONS = [(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1)]
 
 _BLOCK_BYTES = 1 << 18
 
@@ -17,16 +19,15 @@ class PaintedPixels:
     """Painted pixels, as lists, since strokes cover little of a picture.
 
     Attributes:
-        shape: The picture's height and width.
-        where: Each pixel's flat index, ascending.
+        where: Each pixel's flat index in a picture of this `shape`.
         color: Its colour, of shape (3, n).
         under: The colour beneath it, of shape (3, n); on transparency, its own colour.
         strength: How far it is from what is beneath, or its alpha, from 0 to 255.
         noise: How far compression or resampling has moved colours; 0 in a clean file.
     """
 
-    shape: tuple[int, int]
-    backdrop: Backdrop
+    shape: tuple[int, ...]
+    backdrop: Literal["transparent", "plain", "photo"]
     where: np.ndarray
     color: np.ndarray
     under: np.ndarray
@@ -37,21 +38,14 @@ class PaintedPixels:
         return len(self.where)
 
     def __getitem__(self, chosen: np.ndarray) -> "PaintedPixels":
-        if chosen.dtype == bool:
-            chosen = np.flatnonzero(chosen)
-        return replace(
-            self,
-            where=self.where[chosen],
-            color=self.color.take(chosen, axis=1),
-            under=self.under.take(chosen, axis=1),
-            strength=self.strength[chosen],
-        )
+        chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        lists = ("where", "color", "under", "strength")
+        return replace(self, **{name: getattr(self, name).take(chosen, axis=-1) for name in lists})
 
-    def sample(self, size: int) -> "PaintedPixels":
+    def sample(self, size: int, among: np.ndarray | None = None) -> "PaintedPixels":
         """At most this many of the pixels, the same ones each time."""
-        if len(self) <= size:
-            return self
-        return self[np.sort(np.random.default_rng(0).integers(len(self), size=size))]
+        pool = np.arange(len(self)) if among is None else np.flatnonzero(among)
+        return self[np.random.default_rng(0).choice(pool, min(size, len(pool)), replace=False)]
 
     def image(self, values: np.ndarray) -> np.ndarray:
         """A flat picture with these values at the pixels, and 0 elsewhere."""
@@ -59,48 +53,29 @@ class PaintedPixels:
         image[self.where] = values
         return image
 
-    def around(self, image: np.ndarray, reach: int = 1) -> Iterator[np.ndarray]:
-        """A flat picture's values at this distance from each pixel, in eight directions."""
-        height, width = self.shape
-        row = self.where // width
-        column = self.where - row * width
-        at_border = np.flatnonzero(
-            (row < reach) | (row >= height - reach) | (column < reach) | (column >= width - reach)
-        )
-        row, column = row[at_border], column[at_border]
-        for down, across in product((-reach, 0, reach), repeat=2):
-            if down or across:
-                places = self.where + (down * width + across)
-                places[at_border] = np.ravel_multi_index(
-                    (row + down, column + across), self.shape, mode="clip"
-                )
-                yield image.take(places, axis=0)
-
-    def count_around(self, image: np.ndarray, reach: int = 1) -> np.ndarray:
-        """How many of the eight values at this distance equal the pixel's own."""
-        own = image[self.where]
-        count = np.zeros(len(self), np.uint8)
-        for neighbour in self.around(image, reach):
-            count += neighbour == own
-        return count
+    def around(self, image: np.ndarray, *reaches: int) -> np.ndarray:
+        """A flat picture's values in 8 directions at each of these distances. Rows wrap round."""
+        steps = [reach * (y * self.shape[1] + x) for reach in reaches for y, x in DIRECTIONS]
+        return np.array([image.take(self.where + step, axis=0, mode="clip") for step in steps])
 
 
-def painted_on_transparency(
-    rgb: np.ndarray, alpha: np.ndarray, faintest: int, noise: float
-) -> PaintedPixels:
-    """The pixels that are more opaque than `faintest`."""
-    where = np.flatnonzero(alpha > faintest)
+def painted_on_layer(rgb: np.ndarray, alpha: np.ndarray, noise: float) -> PaintedPixels:
+    where = np.flatnonzero(alpha > 0)
     color = gather(rgb, where)
-    shape = (rgb.shape[0], rgb.shape[1])
-    return PaintedPixels(shape, "transparent", where, color, color, alpha.ravel()[where], noise)
+    return PaintedPixels(alpha.shape, "transparent", where, color, color, alpha.take(where), noise)
 
 
 def painted_on(backdrop: np.ndarray, rgb: np.ndarray, faintest: int, noise: float) -> PaintedPixels:
     """The pixels that differ by more than `faintest` from a backdrop: one colour, or a photo."""
-    shape = (rgb.shape[0], rgb.shape[1])
-    plain = backdrop.ndim == 1
+    shape, plain = rgb.shape[:2], backdrop.ndim == 1
     beneath = np.broadcast_to(np.tile(backdrop, (shape[1], 1)), rgb.shape) if plain else backdrop
-    where = _differing(rgb, beneath, faintest)
+    # A few rows at a time, so that the work stays in the cache.
+    step, found = _BLOCK_BYTES // rgb[0].size + 1, []
+    for top in range(0, shape[0], step):
+        changed = _difference(rgb[top : top + step], beneath[top : top + step]) > faintest
+        pixels = np.flatnonzero(changed) // 3
+        found.append(pixels[np.diff(pixels, prepend=-1) > 0] + top * shape[1])
+    where = np.concatenate(found)
     color = gather(rgb, where)
     under = backdrop[:, None].repeat(len(where), axis=1) if plain else gather(backdrop, where)
     strength = distance(color, under)
@@ -125,15 +100,3 @@ def pack(color: np.ndarray) -> np.ndarray:
     """Colours of shape (3, n) as one number each, never 0."""
     red, green, blue = color.astype(np.uint32)
     return 1 << 24 | red << 16 | green << 8 | blue
-
-
-def _differing(rgb: np.ndarray, backdrop: np.ndarray, faintest: int) -> np.ndarray:
-    """Flat indices, found a few rows at a time so that the work stays in the cache."""
-    height, width, _ = rgb.shape
-    step = _BLOCK_BYTES // (3 * width) + 1
-    found = []
-    for top in range(0, height, step):
-        rows = slice(top, top + step)
-        pixels = np.flatnonzero(_difference(rgb[rows], backdrop[rows]) > faintest) // 3
-        found.append(pixels[np.diff(pixels, prepend=-1) > 0] + top * width)
-    return np.concatenate(found)

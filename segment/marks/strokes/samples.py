@@ -43,14 +43,13 @@ class Samples:
         """Whether the marks have as many colours as a photo would."""
         return len(np.unique(pack(self.marks))) >= _FEW_COLORS
 
-    def is_copy(self) -> bool:
-        return self.is_varied() and self.likeness() > 0.7
-
     def is_exact_copy(self) -> bool:
         """Whether the marks repeat the photo, and not just its commonest colour."""
-        same = (self.marks == self.photo).all(axis=0)
-        varied = pack(self.marks[:, same])
-        return bool(same.mean() > 0.7 and (varied != np.median(varied)).mean() > 0.02)
+        same = pack(self.marks[:, (self.marks == self.photo).all(axis=0)])
+        colors, counts = np.unique(same, return_counts=True)
+        return len(colors) > 1 and bool(
+            len(same) > 0.3 * _SAMPLE_SIZE and counts.max() < 0.98 * len(same)
+        )
 
 
 def as_rgb(raster: Raster) -> np.ndarray:

@@ -1,16 +1,17 @@
 """Undo what an editor did to a photo's tones, so that only the strokes differ in its copy."""
 
+from collections.abc import Callable
+
 import numpy as np
 from PIL import Image
 
 from segment.marks.strokes.painted import distance
 from segment.marks.strokes.samples import ALIKE, Samples
 
-ToneCurves = tuple[list[float], list[int]]
-"""A colour matrix and a curve for each channel, as Pillow takes them."""
+Toning = Callable[[np.ndarray], np.ndarray]
 
 
-def fit_tone_curves(samples: Samples) -> ToneCurves | None:
+def fit_toning(samples: Samples) -> Toning | None:
     """How the editor changed the photo's tones, if it did: by a profile, a window, or to grey."""
     before = np.percentile(distance(samples.marks, samples.photo), 75)
     if before <= 2 or not samples.is_varied():
@@ -24,9 +25,13 @@ def fit_tone_curves(samples: Samples) -> ToneCurves | None:
         unpainted = misfit <= 3 * np.median(misfit) + 1
     mixed = (source @ matrix).clip(0, 255)
     curves = [_median_curve(mixed[:, channel], target[:, channel]) for channel in range(3)]
-    tones = matrix.T.ravel().tolist(), np.concatenate(curves).tolist()
-    after = distance(samples.marks, tone(samples.photo.T[None], tones)[0].T)
-    return tones if np.percentile(after, 75) < min(0.6 * before, ALIKE / 2) else None
+
+    def tone(rgb: np.ndarray) -> np.ndarray:
+        image = Image.fromarray(rgb).convert("RGB", tuple(matrix.T.ravel()))
+        return np.asarray(image.point(np.concatenate(curves).tolist()))
+
+    after = distance(samples.marks, tone(samples.photo.T[None])[0].T)
+    return tone if np.percentile(after, 75) < min(0.6 * before, ALIKE / 2) else None
 
 
 def _median_curve(source: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -37,9 +42,3 @@ def _median_curve(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     offsets = np.median((target - source)[groups], axis=1)
     table = np.arange(256) + np.interp(np.arange(256), levels, offsets)
     return table.round().clip(0, 255).astype(int)
-
-
-def tone(rgb: np.ndarray, tones: ToneCurves) -> np.ndarray:
-    """An RGB picture with these tones."""
-    matrix, curves = tones
-    return np.asarray(Image.fromarray(rgb).convert("RGB", tuple(matrix)).point(curves))
