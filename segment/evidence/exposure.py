@@ -8,8 +8,8 @@ from segment.graph.pyramid import Level
 
 _SAMPLES = 12_000
 _NEAR, _FAR = 2, 12  # Pixels between the two ends of a step.
-_SLACK = 1.25
-_MOST_NOISE = 4.0
+_LEAST_SLACK, _MOST_SLACK = 1.2, 4.0
+_CLEAR = 12.0  # A contrast of so many times the noise is more than the background's own.
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,14 @@ class Exposure:
             np.divide(mine, its, out=np.full(len(mine), np.nan), where=(mine > 0) & (its > 0))
             for mine, its in zip(vars(self).values(), vars(other).values(), strict=True)
         )
-        low = np.fmax(np.fmin(level, noise) / _SLACK, noise / _MOST_NOISE)
-        gain = np.fmin(np.fmax(contrast, low), np.fmax(level, noise) * _SLACK)
+        slack = np.minimum(self._slack(), other._slack())
+        low = np.fmax(np.fmin(level, noise) / slack, noise / _MOST_SLACK)
+        gain = np.fmin(np.fmax(contrast, low), np.fmax(level, noise) * slack)
         gain = np.nan_to_num(gain, nan=1.0)
         # The red, green and blue of a photo share one exposure.
         return np.full(3, np.exp(np.log(gain).mean())) if len(gain) == 3 else gain
+
+    def _slack(self) -> np.ndarray:
+        """The factor by which the contrast may overrule the background: more, the clearer it is."""
+        clarity = self.contrast / (_CLEAR * self.noise + 1e-6 * self.contrast + 1e-300)
+        return clarity.clip(_LEAST_SLACK, _MOST_SLACK)
