@@ -14,12 +14,14 @@ from segment.outputs.views import Views
 from segment.render.indexed import Colors
 from segment.settings import Saving
 
+_MOST_PIXELS_IN_PARALLEL = 30_000_000  # Each thread holds several copies of the picture.
+
 Files = dict[str, bytes]
 """Contents, by what follows `NAME.` in the file's name."""
 
 
 def encode_outputs(segmented: Segmented, saving: Saving, threads: int) -> Files:
-    """The files of every kind in `saving`. Threads help, since Pillow releases the GIL."""
+    """The files of every kind in `saving`. Threads help, since encoders release the GIL."""
     views, cutouts = Views(segmented, saving.colormap), Cutouts(segmented, saving)
     makers: dict[str, Callable[[], Files]] = {
         "labels": lambda: _labels(segmented),
@@ -37,7 +39,8 @@ def encode_outputs(segmented: Segmented, saving: Saving, threads: int) -> Files:
         "panels": lambda: _panels(views),
         "thumbnail": lambda: {"thumbnail.jpg": jpeg(views.thumbnail())},
     }
-    with ThreadPoolExecutor(threads) as pool:
+    is_huge = segmented.result.labels.size > _MOST_PIXELS_IN_PARALLEL
+    with ThreadPoolExecutor(1 if is_huge else threads) as pool:
         made = pool.map(lambda kind: makers[kind](), saving.kinds)
         return {name: content for files in made for name, content in files.items()}
 
