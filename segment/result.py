@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from segment.solution import Solution
+if TYPE_CHECKING:
+    from segment.solution import Solution
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Segmentation:
     solves: tuple[Solve, ...]
     seconds: Mapping[str, float]
     # Maps of floats are wasted on callers that want labels alone, so they wait until asked for.
-    _solution: Solution = field(repr=False)
+    _solution: "Solution" = field(repr=False)
     background: int | None = None
     normalized_cut: float | None = None
     notes: tuple[str, ...] = ()

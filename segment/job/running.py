@@ -14,7 +14,6 @@ from segment.job import records
 from segment.job.loading import load_marks, load_photo, segment_photo
 from segment.job.request import Job
 from segment.options import Progress
-from segment.outputs.cutouts import Cutouts
 from segment.outputs.kinds import encode_outputs
 from segment.outputs.report import Report, describe, report_text
 from segment.outputs.segmented import Segmented
@@ -44,6 +43,8 @@ def run_job(job: Job, progress: Progress = lambda _: None, threads: int = _THREA
 
 def run_to_file(job: Job, path: Path, progress: Progress) -> Report:
     """Write just the cut-out, in the format of the path's extension."""
+    from segment.outputs.cutouts import Cutouts
+
     inputs = job.inputs.values()
     check_single(path, job.photo, inputs, job.overwrite)
     segmented, start = _segment(job, progress)
@@ -78,6 +79,9 @@ def write_outputs(
     report = _report(segmented, start, began) | {
         "places": places(job.photo, job.folder),
         "approved": approved,
+        "confidence": _confidence(segmented)
+        if approved or "thumbnail" in job.saving.kinds
+        else None,
         "saved": list(dict.fromkeys([*job.saving.kinds, *kept["saved"]])),
         "files": list(checksums),
         "checksums": checksums,
@@ -109,6 +113,13 @@ def _report(segmented: Segmented, start: _Start, drawing_began: float) -> Report
     }
     rounded = {stage: round(value, 4) for stage, value in seconds.items()}
     return {**start.provenance, **description, "seconds": rounded}
+
+
+def _confidence(segmented: Segmented) -> float | None:
+    """Only a contact sheet needs it, so a plain run does not pay for it."""
+    from segment.outputs.confidence import confidence
+
+    return confidence(segmented)
 
 
 def _with_stored_labels(job: Job, segmented: Segmented) -> Segmented:

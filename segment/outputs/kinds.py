@@ -8,7 +8,6 @@ import numpy as np
 from segment.io.encoding import jpeg, npz, png
 from segment.io.labels import encode_labels
 from segment.io.photos import Photo
-from segment.outputs.cutouts import Cutouts
 from segment.outputs.segmented import Segmented
 from segment.outputs.views import Views
 from segment.render.indexed import Colors
@@ -22,6 +21,8 @@ Files = dict[str, bytes]
 
 def encode_outputs(segmented: Segmented, saving: Saving, threads: int) -> Files:
     """The files of every kind in `saving`. Threads help, since encoders release the GIL."""
+    from segment.outputs.cutouts import Cutouts  # Up-to-date jobs do not wait for scipy.
+
     views, cutouts = Views(segmented, saving.colormap), Cutouts(segmented, saving)
     makers: dict[str, Callable[[], Files]] = {
         "labels": lambda: _labels(segmented),
