@@ -6,6 +6,7 @@ import numpy as np
 
 _KMEANS_STEPS = 20
 _KMEANS_STARTS = 5
+_SAMPLE_PER_CLUSTER, _SETTLING_STEPS = 600, 4
 _PUBLISHED_MU = 1e-3
 _TINY = 1e-300
 
@@ -44,24 +45,42 @@ def column_about(memberships: np.ndarray, centres: np.ndarray) -> np.ndarray:
     return (unit_rows(memberships.T) @ first / (np.abs(first).max() + _TINY)).clip(-1, 1)
 
 
-def kmeans(rows: np.ndarray, start: np.ndarray | int, seed: int = 0) -> tuple[np.ndarray, ...]:
+def kmeans(
+    rows: np.ndarray, start: np.ndarray | int, seed: int = 0, steps: int = _KMEANS_STEPS
+) -> tuple[np.ndarray, np.ndarray]:
     """Centres, and labels from 0. It starts from given centres, or from so many by k-means++."""
     from scipy.cluster.vq import kmeans2
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # A cluster may well end empty.
         minit = "++" if isinstance(start, int) else "matrix"
-        return kmeans2(rows, start, _KMEANS_STEPS, minit=minit, check_finite=False, rng=seed)
+        return kmeans2(rows, start, steps, minit=minit, check_finite=False, rng=seed)
 
 
-def cluster_rows(rows: np.ndarray, count: int) -> np.ndarray:
-    """The best of a few seeded k-means runs. Labels count from 0."""
-    runs = (kmeans(rows, int(count), seed) for seed in range(_KMEANS_STARTS))
-    _, labels = min(runs, key=lambda run: ((rows - run[0][run[1]]) ** 2).sum())
-    return in_order_of_appearance(labels)
+def cluster_rows(rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The best of a few seeded k-means runs on a sample, settled on all rows.
+
+    Returns:
+        The centres of the clusters that are not empty, and labels from 0 in order of appearance.
+    """
+    size = min(len(rows), _SAMPLE_PER_CLUSTER * count)
+    sample = rows[np.random.default_rng(0).choice(len(rows), size, replace=False)]
+    runs = (kmeans(sample, count, seed) for seed in range(_KMEANS_STARTS))
+    start, _ = min(runs, key=lambda run: ((sample - run[0][run[1]]) ** 2).sum())
+    centres, labels = kmeans(rows, start, steps=_SETTLING_STEPS)
+    return centres[order_of_appearance(labels)], in_order_of_appearance(labels)
+
+
+def order_of_appearance(labels: np.ndarray) -> np.ndarray:
+    """The labels in use, by where each first occurs."""
+    first = np.full(int(labels.max()) + 1, len(labels))
+    np.minimum.at(first, labels, np.arange(len(labels)))
+    return first.argsort()[: np.count_nonzero(first < len(labels))]
 
 
 def in_order_of_appearance(labels: np.ndarray) -> np.ndarray:
     """Number the labels again, from 0."""
-    _, first, compact = np.unique(labels, return_index=True, return_inverse=True)
-    return first.argsort().argsort()[compact]
+    order = order_of_appearance(labels)
+    numbers = np.zeros(order.max() + 1, np.intp)
+    numbers[order] = np.arange(len(order))
+    return numbers.take(labels)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from segment.spectral.constraints import constrained_pencil
+from segment.spectral.constraints import Scale, constrained_pencil
 from segment.spectral.eigensolver import Eigenpairs, Eigensolver
 from segment.spectral.embedding import (
     column_about,
@@ -29,7 +29,7 @@ class FastGE:
         settings: For the eigensolver.
         soft_links: (k, n), must-link weights besides those of the marks.
         guess: (k, n), memberships to start from.
-        order: See `constrained_pencil`.
+        scale: See `constrained_pencil`.
     """
 
     def __init__(
@@ -39,13 +39,14 @@ class FastGE:
         settings: Settings,
         soft_links: np.ndarray | None = None,
         guess: np.ndarray | None = None,
-        order: int | None = None,
+        scale: Scale | None = None,
     ) -> None:
         self._marks = marks
-        pencil = constrained_pencil(weights, marks, soft_links, order)
+        pencil = constrained_pencil(weights, marks, soft_links, scale)
         cycle = preconditioner(pencil.sparse_part)
         solver = Eigensolver(pencil, cycle, settings.tick)
-        pairs = solver.smallest(start_block(pencil, cycle, guess), settings.tol, settings.mu)
+        start = start_block(pencil, cycle, guess)
+        pairs = solver.smallest(start, settings.tol, settings.mu, settings.leeway)
 
         assert pencil.must_link is not None
         links = pencil.must_link

@@ -11,11 +11,15 @@ from segment.spectral.eigensolver import Eigenpairs
 
 @dataclass(frozen=True)
 class Settings:
-    """The eigensolver's tolerance, its shift μ, and a call to make on each iteration."""
+    """The eigensolver's tolerance, its shift μ, and a call to make on each iteration.
+
+    A solve that runs out of iterations is still accepted within `leeway` times the tolerance.
+    """
 
     tol: float
     mu: float | None = None
     tick: Callable[[], None] | None = None
+    leeway: float = 1
 
 
 @dataclass(frozen=True)

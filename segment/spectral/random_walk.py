@@ -6,9 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from segment.errors import InputError
-from segment.spectral.eigensolver import Eigensolver
+from segment.spectral.eigensolver import Eigenpairs, Eigensolver
 from segment.spectral.embedding import cluster_rows, unit_rows
-from segment.spectral.multigrid import Multigrid
 from segment.spectral.partition import Partition, Settings
 from segment.spectral.pencil import (
     LinkLaplacian,
@@ -17,46 +16,67 @@ from segment.spectral.pencil import (
     shifted_laplacian,
     with_self_loops,
 )
+from segment.spectral.preconditioner import preconditioner
 
-_SHIFT = 1e-6  # Multigrid needs a matrix that is not singular.
+_SHIFT = 1e-10  # Multigrid needs a matrix that is not singular.
 
 
-def walk_pencil(weights: sparse.csr_array) -> Pencil:
+def walk_pencil(weights: sparse.csr_array, degrees: np.ndarray | None = None) -> Pencil:
     """L_D x = λ D x without its constant solution; P's eigenvalues are 1 − λ.
 
-    The right side is D − d dᵀ/Σd, which equals D on every other eigenvector.
+    The right side is D − d dᵀ/Σd, which equals D on every other eigenvector. `degrees` may
+    count self-loops that `weights` leaves out.
     """
-    degrees = degrees_of(weights)
-    positive = with_self_loops(degrees)
+    sums = degrees_of(weights)
+    positive = with_self_loops(sums if degrees is None else degrees)
     demand = LinkLaplacian(positive, positive[None], np.array([[1 / positive.sum()]]))
-    return Pencil(shifted_laplacian(weights, degrees), None, demand)
+    return Pencil(shifted_laplacian(weights, sums), None, demand)
 
 
 def split_by_walk(weights: sparse.csr_array, count: int, settings: Settings) -> Partition:
     """Cluster the rows of P's `count` leading eigenvectors."""
-    if count > (size := weights.shape[0]):
-        raise InputError(f"{size} pixels or vertices cannot make {count} segments. Ask for fewer.")
-    pencil = walk_pencil(weights)
-    degrees = pencil.apart.diagonal
-    cycle = Multigrid(shifted_laplacian(weights, degrees_of(weights) + _SHIFT * degrees))
-    noise = np.random.default_rng(0).standard_normal((pencil.size, count - 1))
-    start = cycle(pencil.apart @ noise)
-    pairs = Eigensolver(pencil, cycle, settings.tick).smallest(start, settings.tol, settings.mu)
+    degrees = degrees_of(weights)
+    return cluster_pairs(walk_pairs(weights, count - 1, settings, degrees), degrees)
 
+
+def walk_pairs(
+    weights: sparse.csr_array,
+    count: int,
+    settings: Settings,
+    degrees: np.ndarray,
+    start: np.ndarray | None = None,
+) -> Eigenpairs:
+    """The `count` smallest eigenpairs of `walk_pencil`."""
+    if count >= (size := weights.shape[0]):
+        raise InputError(
+            f"{size} pixels or vertices cannot make {count + 1} segments. Ask for fewer."
+        )
+    pencil, sums = walk_pencil(weights, degrees), degrees_of(weights)
+    cycle = preconditioner(shifted_laplacian(weights, sums + _SHIFT * with_self_loops(sums)))
+    if start is None:
+        noise = np.random.default_rng(0).standard_normal((size, count))
+        start = cycle(pencil.apart @ (noise / np.sqrt(pencil.apart.diagonal)[:, None]))
+    solver = Eigensolver(pencil, cycle, settings.tick)
+    return solver.smallest(start, settings.tol, settings.mu, settings.leeway)
+
+
+def cluster_pairs(pairs: Eigenpairs, degrees: np.ndarray) -> Partition:
+    """One segment for each of the walk's eigenvectors, and one for the constant."""
+    degrees = with_self_loops(degrees)
     vectors = pairs.vectors - degrees @ pairs.vectors / degrees.sum()
     vectors *= np.where(vectors[0] < 0, -1.0, 1.0)
-    constant = np.full((pencil.size, 1), 1 / np.sqrt(degrees.sum()))
+    constant = np.full((len(vectors), 1), 1 / np.sqrt(degrees.sum()))
     rows = unit_rows(np.hstack([vectors, constant]))
-    labels = cluster_rows(rows, count)
-    centres = np.array([rows[labels == label].mean(axis=0) for label in range(labels.max() + 1)])
+    centres, labels = cluster_rows(rows, rows.shape[1])
     memberships = np.linalg.pinv(centres).T @ rows.T
     return Partition(labels + 1, replace(pairs, vectors=vectors), memberships, rows[:, 0].copy)
 
 
 def normalized_cut(weights: sparse.csr_array, labels: np.ndarray) -> float:
     """Σ cut(A)/vol(A) over the segments: the walk's probability of leaving each in a step."""
-    edges = weights.tocoo()
-    sources = labels[edges.row]
-    volumes = np.bincount(sources, edges.data)
-    cuts = np.bincount(sources, edges.data * (sources != labels[edges.col]))
+    labels = labels.astype(np.min_scalar_type(labels.max()))
+    sources = labels.repeat(np.diff(weights.indptr))
+    crossing = np.flatnonzero(sources != labels.take(weights.indices))
+    volumes = np.bincount(labels, degrees_of(weights))
+    cuts = np.bincount(sources[crossing], weights.data[crossing], len(volumes))
     return float((cuts[volumes > 0] / volumes[volumes > 0]).sum())

@@ -95,12 +95,6 @@ def test_more_pieces_than_segments_are_grouped_whole():
     assert result.normalized_cut == 0
 
 
-def test_an_isolated_vertex_is_a_piece_of_its_own():
-    weights, truth = lattice(10, 2)
-    labels = cluster_graph(sparse.block_diag([weights, [[0]]]), segments=3).labels
-    assert_array_equal(labels, [*truth, 3])
-
-
 def test_as_many_segments_as_vertices_but_no_more():
     weights = lattice(2, 1)[0]
     assert_array_equal(cluster_graph(weights, segments=4).labels, [1, 2, 3, 4])

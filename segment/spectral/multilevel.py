@@ -1,0 +1,96 @@
+"""Estimates a large graph's random-walk eigenpairs, closely enough to cluster by.
+
+The vectors of a coarser graph are carried over and smoothed (Barnard and Simon 1994), by
+Chebyshev-filtered subspace iteration (Zhou et al. 2006). That needs no preconditioner.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from segment.spectral.conditioning import Graph
+from segment.spectral.eigensolver import Eigenpairs, Eigensolver
+from segment.spectral.partition import Settings
+from segment.spectral.pencil import with_self_loops
+from segment.spectral.random_walk import walk_pairs, walk_pencil
+
+LARGE = 20_000
+"""Graphs of more vertices are worth estimating."""
+
+_COARSEST = 2500
+_DEGREE, _ROUNDS = 20, 12
+_SMOOTH = 0.015  # A filter of that degree damps the eigenvalues above this.
+# Below that eigenvalue, what is left of a residual is faint ripple. Above, it can hide a cluster.
+_SMOOTH_TOLERANCE, _TOLERANCE = 0.1, 0.01
+_STRONG = 0.5
+# Merging vertices raises eigenvalues unevenly, by up to about this factor.
+_DISTORTION = 4
+
+
+def estimated_pairs(graph: Graph, count: int, settings: Settings) -> Eigenpairs:
+    """The `count` smallest eigenpairs of L_D x = λ D x after the first. The λ err upwards."""
+    degrees = graph.degrees
+    if len(degrees) <= max(_COARSEST, 20 * count):
+        return walk_pairs(graph.edges, count, replace(settings, tol=_TOLERANCE), degrees)
+    pencil = walk_pencil(graph.edges, degrees)
+    solver = Eigensolver(pencil, np.copy)
+    places = _aggregates(graph.edges)
+    coarser = graph.merged(places)
+    if 2 * coarser.edges.nnz < graph.edges.nnz and len(coarser.loops) > 20 * count:
+        coarse = estimated_pairs(coarser.lifted(), count + 2, settings)
+        rivals = coarse.values <= _DISTORTION * coarse.values[count - 1]
+        block, lowest = coarse.vectors[:, rivals].take(places, axis=0), 0.0
+        # Only ripples are left, and self-loops would slow their smoothing.
+        masses = with_self_loops(pencil.sparse_part.diagonal())
+    else:  # Few neighbours share neighbours, and in such a graph the walk mixes quickly.
+        block, lowest = np.random.default_rng(0).standard_normal((len(degrees), count + 1)), 0.2
+        masses = degrees
+    for _ in range(_ROUNDS):
+        block = _filtered(pencil.sparse_part, masses, block, np.clip(lowest, _SMOOTH, 1))
+        pairs = solver.best_within(block)
+        block, lowest = pairs.vectors, pairs.values[-1]
+        tol = _SMOOTH_TOLERANCE if pairs.values[count - 1] < _SMOOTH else _TOLERANCE
+        if pairs.residuals[:count].max() <= tol:
+            kept = {
+                name: getattr(pairs, name)[..., :count]
+                for name in ("values", "vectors", "residuals")
+            }
+            return replace(pairs, **kept)
+    return walk_pairs(
+        graph.edges, count, replace(settings, tol=_TOLERANCE), degrees, block[:, :count]
+    )
+
+
+def _aggregates(edges: sparse.csr_array) -> np.ndarray:
+    """Numbers groups of strongly tied neighbours."""
+    from pyamg.aggregation import standard_aggregation
+    from pyamg.strength import classical_strength_of_connection
+
+    if edges.data.min(initial=1) < _STRONG * edges.data.max(initial=0):
+        edges = classical_strength_of_connection(edges, _STRONG)
+    members = standard_aggregation(edges)[0]
+    alone = np.diff(members.indptr) == 0
+    places = np.empty(len(alone), np.int32)
+    places[~alone] = members.indices
+    places[alone] = members.indices.max(initial=-1) + 1 + np.arange(alone.sum())
+    return places
+
+
+def _filtered(
+    laplacian: sparse.csr_array, degrees: np.ndarray, block: np.ndarray, lowest: float
+) -> np.ndarray:
+    """Damp the eigenvectors whose λ is from `lowest` to 2, which is the largest there can be."""
+    centre, radius = 1 + lowest / 2, 1 - lowest / 2
+    scaled = laplacian.data * (-2 / radius / degrees).repeat(np.diff(laplacian.indptr))
+    step = sparse.csr_array((scaled, laplacian.indices, laplacian.indptr), laplacian.shape)
+    step.setdiag(step.diagonal() + 2 * centre / radius)
+
+    def filtered(vector: np.ndarray) -> np.ndarray:
+        previous, vector = vector, step @ vector / 2
+        for _ in range(min(_DEGREE, int(5 / np.sqrt(lowest))) - 1):
+            previous, vector = vector, step @ vector - previous
+        return vector
+
+    # One vector stays in the cache where a block does not.
+    return np.stack([filtered(column) for column in block.T], axis=1)
