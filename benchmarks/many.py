@@ -22,6 +22,7 @@ import psutil
 from PIL import Image
 
 from benchmarks.measuring import SEGMENT, print_table
+from segment.batch.results import TRACED
 
 CORNERS = [(x, y) for x in range(4, 100, 20) for y in (4, 24)]
 SIDE = 12
@@ -75,10 +76,10 @@ def copy_results(scratch: Path, count: int) -> Path:
     one, many = make_case(scratch / "one", 1), make_case(scratch / "many", count)
     finish(one, "-j", 1)
     report = (one / "out/0.report.json").read_text()
-    (many / "out").mkdir()
+    (many / "out" / TRACED).mkdir(parents=True)
     for number in range(count):
-        for ending in ("labels.png", "thumbnail.jpg"):
-            shutil.copyfile(one / f"out/0.{ending}", many / f"out/{number}.{ending}")
+        for name in ("{}.labels.png", "{}.thumbnail.jpg", TRACED + "/{}.json"):
+            shutil.copyfile(one / "out" / name.format(0), many / "out" / name.format(number))
         (many / f"out/{number}.report.json").write_text(report.replace('"0.', f'"{number}.'))
     return many
 

@@ -27,14 +27,13 @@ class Cluster(Executor):
             from distributed import Client
         except ImportError as error:
             raise missing_extra("--scheduler", "cluster") from error
-        for library in ("distributed", "tornado", "asyncio"):  # They log what `check` will say.
-            logging.getLogger(library).setLevel(logging.CRITICAL + 1)
         try:
             self._client = Client(address, timeout=PATIENCE, set_as_default=False)
         except (OSError, ValueError) as error:
             raise SegmentError(
                 f"No scheduler answers at {address}: give the address that `dask scheduler` prints."
             ) from error
+        logging.disable()  # Dask, Tornado and asyncio log tracebacks for what `check` will say.
         self._closed = threading.Event()
         try:
             self._client.wait_for_workers(1, timeout=PATIENCE)

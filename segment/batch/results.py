@@ -35,7 +35,7 @@ class Result:
         areas: Such as "1=5120 2=30480".
         values: Each object's value in the label file.
         names, ids: Each object's class and its number in the data set, where it has them.
-        version: Changes when the photo, the labels or the objects' names do.
+        version: Changes when the photo or the outputs do.
     """
 
     stem: str
@@ -73,7 +73,8 @@ def result_of(stem: str, report: Report) -> Result:
     names = tuple(sys.intern(n) if (n := report["names"].get(at)) else None for at in values)
     ids = tuple(report["ids"].get(at) for at in values)
     # Version 0.1 kept no checksums, but no two of its runs took the same time.
-    content = [report["inputs"], report["checksums"] or report["seconds"], values, names, ids]
+    written = list(report["checksums"].values()) or report["seconds"]
+    content = [report["inputs"]["photo"]["sha256"], written, values]
     return Result(
         stem,
         tuple(sys.intern(name.removeprefix(prefix)) for name in report["files"]),
