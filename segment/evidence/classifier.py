@@ -1,6 +1,8 @@
 """What pixels look like at several scales, as evidence that carries over to other images."""
 
+import os
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +17,7 @@ from segment.graph.pyramid import Level
 
 _MARKED_SAMPLES, _UNMARKED_SAMPLES = 1_500, 2_500
 _MOST_CHANNELS = 6
+_MOST_THREADS = 4
 _CHUNK = 8_192  # Cells whose features stay in the processor's cache.
 _HALFWAY, _STEP_RADIUS, _STEP_VARIANCE = 0.6, 2, 1.5
 STEPS = 16
@@ -90,10 +93,14 @@ class PixelClassifier:
         """`tick` is called for each tile."""
         source = _features(image, self.exposure, self.mixing)
         maps = np.empty((3, *image.shape), np.uint8)
-        for box in source.tiles():
-            tick()
+
+        def fill(box: Index) -> None:
             target = maps[:, *box]
             target[...] = _two_likeliest(as_scores(self._odds(source, box))).reshape(target.shape)
+
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            for _ in pool.map(fill, source.tiles()):
+                tick()
         return Ranking(maps[0], maps[1], maps[2], self.count)
 
     def _odds(self, source: Features, box: Index) -> np.ndarray:
@@ -126,7 +133,7 @@ def _features(image: Level, exposure: Exposure, mixing: np.ndarray) -> Features:
 
 def _mixing(image: Level, marks: np.ndarray) -> np.ndarray:
     """Principal axes of the channels, the first being that along which the classes differ most."""
-    cells = _spread_over_labels(np.flatnonzero(marks), marks)
+    cells = _marked_cells(marks)
     marked, labels = image.at(cells).astype(np.float64), marks.take(cells)
     pixels = np.vstack([image.at(image.sample(_UNMARKED_SAMPLES)), marked])
     centre, units = pixels.mean(axis=0), pixels.std(axis=0)
@@ -140,7 +147,7 @@ def _mixing(image: Level, marks: np.ndarray) -> np.ndarray:
 
 def _sample(source: Features, image: Level, marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The features and labels of marked pixels, and with label 0 of any in the same tiles."""
-    chosen = np.unravel_index(_spread_over_labels(np.flatnonzero(marks), marks), marks.shape)
+    chosen = np.unravel_index(_marked_cells(marks), marks.shape)
     boxes = [box for box in source.tiles() if marks[box].any()]
     features, labels = [], []
     for box in boxes:
@@ -154,8 +161,9 @@ def _sample(source: Features, image: Level, marks: np.ndarray) -> tuple[np.ndarr
     return np.hstack(features), np.concatenate(labels)
 
 
-def _spread_over_labels(cells: np.ndarray, marks: np.ndarray) -> np.ndarray:
+def _marked_cells(marks: np.ndarray) -> np.ndarray:
     """A bounded number of each label's cells."""
+    cells = np.flatnonzero(marks != 0)
     labels = marks.take(cells)
     runs = [cells[labels == label] for label in np.flatnonzero(np.bincount(labels))]
     return np.concatenate([run[:: len(run) // _MARKED_SAMPLES + 1] for run in runs])

@@ -17,7 +17,7 @@ from segment.graph.pyramid import Level
 _VARIANCES = (0.5, 1.5, 5.5, 21.5)
 _ROUGHNESS_VARIANCE = 13.5
 _CONTEXT_STEP, _CONTEXT_BLUR = 8, 2.0
-_TILE_VALUES = {2: 1 << 21, 3: 1 << 24}
+_TILE_VALUES = {2: 1 << 21, 3: 1 << 22}
 
 
 class Features:
@@ -35,6 +35,7 @@ class Features:
         sizes = np.where(np.array(level.shape) > 1, level.spacing, np.inf)
         self.sizes = sizes / min(sizes.min(), level.spacing.max())
         self._halo = [_reach(size) for size in self.sizes]
+        self._roughness_halo = np.array([blur_reach(s, 0, _ROUGHNESS_VARIANCE) for s in self.sizes])
         self._steps = tuple(max(1, round(_CONTEXT_STEP / size)) for size in self.sizes)
         sigmas = (0, *(_CONTEXT_BLUR * _CONTEXT_STEP / self.sizes / self._steps))
         coarse = self._channels(downsample(level.values, self._steps))
@@ -68,7 +69,8 @@ class Features:
         yield from fine
         for number, color in enumerate(colors):
             yield middle(color, shape) - self._surroundings(number, box)
-        detail = np.abs(middle(channels[0], fine[0].shape) - fine[0])
+        needed = tuple(shape + 2 * self._roughness_halo)
+        detail = np.abs(middle(channels[0], needed) - middle(fine[0], needed))
         yield blur(detail, self.sizes, 0, _ROUGHNESS_VARIANCE)
         smooth = colors[0]
         for start, stop in pairwise((_VARIANCES[1], *_VARIANCES[1:])):

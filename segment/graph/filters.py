@@ -14,14 +14,19 @@ from segment.graph.grid import Shape, along
 
 def blur(array: np.ndarray, sizes: np.ndarray, start: float, stop: float) -> np.ndarray:
     """Take a Gaussian blur of variance `start` on to variance `stop`."""
+    factor = 1.0
     for axis, size in enumerate(sizes):
         for gap, weight in _passes(start / size**2, stop / size**2):
-            total = array[along(axis, slice(gap, -gap))] * np.float32(1 / weight - 2)
-            total += array[along(axis, slice(2 * gap, None))]
-            total += array[along(axis, slice(-2 * gap))]
-            total *= np.float32(weight)
-            array = total
-    return array
+            if weight == 0.25:  # (1, 2, 1) is (1, 1) twice, which takes half the time.
+                for _ in range(2):
+                    array = array[along(axis, slice(gap, None))] + array[along(axis, slice(-gap))]
+            else:
+                total = array[along(axis, slice(gap, -gap))] * np.float32(1 / weight - 2)
+                total += array[along(axis, slice(2 * gap, None))]
+                total += array[along(axis, slice(-2 * gap))]
+                array = total
+            factor *= weight
+    return array * np.float32(factor) if factor < 1 else array
 
 
 def blur_reach(size: float, start: float, stop: float) -> int:

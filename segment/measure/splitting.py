@@ -9,12 +9,11 @@ from skimage.segmentation import watershed
 
 from segment.graph.grid import upsample
 
-NECK = 0.92
-"""A neck is at most this share of the width of the narrower object beside it."""
-DENT = 0.3
-BLUR = 1.0
-ROUND = 0.85
-_MOST_CELLS = 8_000_000
+_NECK = 0.93  # A neck is at most this share as wide as the narrower object beside it,
+_DENT = 0.3  # and narrower by this many pixels on each side.
+_BLUR = 1.0
+_MOST_ELONGATED = {2: 1.6, 3: 1.85}  # By the number of axes.
+_MOST_CELLS = 8_000_000  # A larger clump is split on a coarser grid, which bounds the memory.
 
 
 def split_clump(mask: np.ndarray, spacing: np.ndarray) -> np.ndarray:
@@ -23,33 +22,37 @@ def split_clump(mask: np.ndarray, spacing: np.ndarray) -> np.ndarray:
     Whatever does not fall into round parts, such as a network of vessels, stays whole.
     """
     step = math.ceil((mask.size / _MOST_CELLS) ** (1 / mask.ndim))
-    small = mask[(slice(None, None, step),) * mask.ndim]
-    depth = _depth(small, spacing / spacing.min())
-    # Peaks that a shallow saddle joins become one plateau (the h-maxima of Vincent 1993).
-    plateaus = reconstruction(np.minimum(NECK * depth, depth - DENT), depth)
-    peaks, count = ndimage.label(local_maxima(plateaus) & small, np.ones((3,) * mask.ndim))
+    # An object that lies in one slice is a flat shape.
+    extended = np.array(mask.shape) > step
+    small, sizes = mask[(slice(None, None, step),) * mask.ndim], spacing[extended] / spacing.min()
+    if len(sizes) < 2:
+        return mask
+    parts = _parts(small.squeeze(), sizes)
+    if parts is None:
+        return mask
+    return upsample(parts.reshape(small.shape), (step,) * mask.ndim, mask.shape) * mask
+
+
+def _parts(mask: np.ndarray, sizes: np.ndarray) -> np.ndarray | None:
+    """A part for every cell, outside the mask too; or None to leave it whole."""
+    inner = (slice(1, -1),) * mask.ndim
+    distance = ndimage.distance_transform_edt(np.pad(mask, 1), sizes)
+    depth = ndimage.gaussian_filter(distance, _BLUR / sizes, output=np.float32)[inner]
+    # Peaks that a shallow saddle joins become one plateau, as in the h-maxima transform.
+    plateaus = reconstruction(np.minimum(_NECK * depth, depth - _DENT), depth)
+    peaks, count = ndimage.label(local_maxima(plateaus) & mask, np.ones((3,) * mask.ndim))
     if count < 2:
-        return mask
-    parts = watershed(-depth, peaks, mask.ndim, mask=small if step == 1 else None)
-    if _roundness(parts * small) < ROUND:
-        return mask
-    return upsample(parts, (step,) * mask.ndim, mask.shape) * mask
+        return None
+    parts = watershed(-depth, peaks, mask.ndim)
+    elongated = _elongation(parts[mask], distance[inner][mask], sizes) > _MOST_ELONGATED[mask.ndim]
+    return None if elongated else parts
 
 
-def _depth(mask: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    margins = [(int(length > 1),) * 2 for length in mask.shape]
-    distance = ndimage.distance_transform_edt(np.pad(mask, margins), sizes)
-    distance = ndimage.gaussian_filter(distance, BLUR / sizes, output=np.float32)
-    return distance[tuple(slice(m, m + n) for (m, _), n in zip(margins, mask.shape, strict=True))]
-
-
-def _roundness(parts: np.ndarray) -> float:
-    """How much of the ellipse with its moments each part fills, averaged over the pixels."""
-    places, axes = np.nonzero(parts), parts.ndim
-    numbers = parts[places] - 1
-    sizes = np.bincount(numbers)
-    centred = [at - (np.bincount(numbers, at) / sizes)[numbers] for at in places]
-    moments = np.array([[np.bincount(numbers, a * b) / sizes for a in centred] for b in centred])
-    ball = math.pi ** (axes / 2) / math.gamma(axes / 2 + 1) * (axes + 2) ** (axes / 2)
-    ellipses = ball * np.sqrt(np.linalg.det(moments.T + np.eye(axes) / 12))
-    return float(np.average(sizes / ellipses, weights=sizes))
+def _elongation(parts: np.ndarray, depths: np.ndarray, sizes: np.ndarray) -> float:
+    """The radius of a ball as large as a part, over that of the largest ball in it: the mean."""
+    axes, counts = len(sizes), np.bincount(parts)[1:]
+    ball = math.pi ** (axes / 2) / math.gamma(axes / 2 + 1)
+    radii = (counts * sizes.prod() / ball) ** (1 / axes)
+    inscribed = np.zeros(len(counts))
+    np.maximum.at(inscribed, parts - 1, depths)
+    return float(np.average(radii / inscribed, weights=counts))

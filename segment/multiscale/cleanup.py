@@ -93,7 +93,7 @@ def _drop_specks(
     weak[0] = False
     if marks is not None:
         weak[components[marks == label]] = False
-    for span in spans:
+    for span in spans if weak.any() else ():
         cells = np.flatnonzero(weak.take(flat[span])) + span.start
         best, second = ranking.best.take(cells), ranking.second.take(cells)
         labels.ravel()[cells] = np.where(best == label, second, best)

@@ -54,7 +54,7 @@ def _object_under(
 
 def strokes(marks: np.ndarray) -> Iterator[tuple[int, Index, np.ndarray]]:
     """Each connected stroke's label, its box, and its mask within that."""
-    cells = np.flatnonzero(marks)
+    cells = np.flatnonzero(marks != 0)
     places, labels = np.array(np.unravel_index(cells, marks.shape)), marks.take(cells)
     for label in np.unique(labels).tolist():
         own = places[:, labels == label]
