@@ -6,51 +6,41 @@ from scipy.sparse.linalg import LinearOperator, cg
 
 from segment.graph.grid import dilate
 from segment.matting.laplacian import matting_system
-from segment.matting.parameters import ALPHA
+from segment.matting.parameters import Alpha
 from segment.matting.sampling import sample_alpha
 from segment.spectral.multigrid import Multigrid
 
-_LEAST_TIE = 1e-6  # Keeps the system definite where the band meets no known pixel.
 
-
-def solve_alpha(
-    guide: np.ndarray, band: np.ndarray, share: np.ndarray, mask_tie: float
-) -> np.ndarray:
-    """Minimise αᵀLα + Σ tie·(α − target)² in the band. Outside it, alpha is `share`."""
+def solve_alpha(guide: np.ndarray, band: np.ndarray, share: np.ndarray, fit: Alpha) -> np.ndarray:
+    """Minimise αᵀLα + Σ tie·(α − target)² in the band. Outside it, alpha is the mask's `share`."""
     pixels = np.flatnonzero(band)
     sampled, confidence = sample_alpha(guide, pixels, (share == 1) & ~band, (share == 0) & ~band)
-    sample_ties = ALPHA.sample_tie * confidence
-    ties = sample_ties + (mask_tie + _LEAST_TIE)
-    targets = share.take(pixels)
-    targets += (stretch(sampled, ALPHA.sample_contrast) - targets) * (sample_ties / ties)
-
+    ties = fit.sample_tie * confidence + fit.mask_tie
+    targets = stretch(sampled, 1 + fit.sample_stretch * (1 - confidence))
+    targets += (share.take(pixels) - targets) * (fit.mask_tie / ties)
     alpha = share.copy()
-    alpha.put(pixels, targets)
-    unsettled = dilate(alpha > 0.5) & dilate(alpha < 0.5)
-    is_mixed = np.abs(sampled - sampled.round()) > ALPHA.settled
-    unsettled.put(pixels[is_mixed | (confidence < ALPHA.least_confidence)], True)
-    band = band & dilate(unsettled)
-    kept = band.take(pixels)
-    alpha.put(pixels[~kept], targets[~kept].round())
-    pixels, ties, targets = pixels[kept], ties[kept], targets[kept]
-    if not len(pixels):
-        return alpha
+    alpha.put(pixels, targets.round())
 
-    laplacian, pull = matting_system(guide, band, alpha, ALPHA.epsilon)
-    matrix = laplacian + sparse.diags_array(ties.astype(np.float64))
-    solved = _conjugate_gradients(matrix, pull + ties * targets, targets)
-    alpha.put(pixels, stretch(solved, ALPHA.contrast))
+    unsettled = dilate(alpha > 0.5) & dilate(alpha <= 0.5)
+    is_mixed = np.abs(sampled - sampled.round()) > fit.settled * (1 - confidence)
+    unsettled.put(pixels[is_mixed | (confidence < fit.least_confidence)], True)
+    band = band & dilate(unsettled)
+    if band.any():
+        ties, targets = (values[band.take(pixels)] for values in (ties, targets))
+        laplacian, pull = matting_system(guide, band, alpha, fit.epsilon)
+        matrix = laplacian + sparse.diags_array(ties)
+        solved = _conjugate_gradients(matrix, pull + ties * targets, targets, fit.iterations)
+        alpha[band] = stretch(solved, fit.contrast)
     return alpha
 
 
-def stretch(alpha: np.ndarray, contrast: float) -> np.ndarray:
+def stretch(alpha: np.ndarray, contrast: float | np.ndarray) -> np.ndarray:
     return ((alpha - 0.5) * contrast + 0.5).clip(0, 1)
 
 
 def _conjugate_gradients(
-    matrix: sparse.csr_array, right: np.ndarray, start: np.ndarray
+    matrix: sparse.csr_array, right: np.ndarray, start: np.ndarray, iterations: int
 ) -> np.ndarray:
-    """A fixed few steps: the start is good, and further ones change nothing that shows."""
     cycle = Multigrid(matrix)
     inverse = LinearOperator(matrix.shape, lambda vector: cycle(vector[:, None]), dtype=float)
-    return cg(matrix, right, start, rtol=1e-6, maxiter=ALPHA.iterations, M=inverse)[0]
+    return cg(matrix, right, start, maxiter=iterations, M=inverse)[0]

@@ -62,7 +62,7 @@ class Cells:
         if self._step > 1:
             alpha = _with_detail(seen, alpha, front, back)
         partial = np.flatnonzero((alpha > 0) & (alpha < 1))
-        front = unmix(seen, alpha, front, back)[0].take(partial, axis=1).clip(0, 1)
+        front = unmix(seen, alpha, front, back).take(partial, axis=1).clip(0, 1)
         front = front * self._span + self._low
         values[partial] = (front if values.dtype.kind == "f" else np.rint(front)).T
         return rows, columns, alpha, values

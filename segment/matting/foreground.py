@@ -1,6 +1,7 @@
 """The colours of the foreground and the background where the two are mixed.
 
-As in Forte and Pitié's (2021) blur fusion, each is blurred and then corrected to explain the image.
+Each is spread from where it is pure, and then corrected to explain the image, much as in Forte and
+Pitié's (2021) blur fusion.
 """
 
 import numpy as np
@@ -9,9 +10,7 @@ from scipy import sparse
 from segment.graph.grid import downsample, interpolate
 
 _STEP = 4  # The colours are smooth over so many cells.
-_PASSES = 2
-_POWER = 4
-_DAMPING = 0.0
+_PURE = 0.06  # A colour with more than this of the other in it is no sample.
 _SPREAD = 0.01  # The weight of the coarser level.
 
 
@@ -20,26 +19,25 @@ def estimate_colors(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Smooth foreground and background at these flat indices, each (channels, cells).
 
-    The cells must include some that are opaque and some that are clear.
+    They are learned from those of the cells that are nearly opaque or nearly clear.
     """
     seen, opacity = colors.reshape(len(colors), -1).take(cells, axis=1), alpha.take(cells)
-    blur = _Blur(cells, alpha.shape)
-    front, back = blur(seen, opacity**32), blur(seen, (1 - opacity) ** 32)
-    for _ in range(_PASSES - 1):
-        front, back = unmix(seen, opacity, front, back)
-        front, back = blur(front, opacity**_POWER), blur(back, (1 - opacity) ** _POWER)
-    return front, back
+    shape = alpha.shape[0] // _STEP + 2, alpha.shape[1] // _STEP + 2
+    bilinear = _bilinear(*np.divmod(cells, alpha.shape[1]), shape)
+
+    def spread(weights: np.ndarray) -> np.ndarray:
+        sums = np.stack([row @ bilinear for row in (weights, *(seen * weights))]) / _STEP**2
+        sums = sums.reshape(-1, *shape)
+        return np.stack([bilinear @ plane.ravel() for plane in fill(sums[1:], sums[0])])
+
+    front, back = (np.maximum(1 - mixed / _PURE, 0) for mixed in (1 - opacity, opacity))
+    return spread(front), spread(back)
 
 
-def unmix(
-    seen: np.ndarray, alpha: np.ndarray, front: np.ndarray, back: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The least change to both colours that makes their mixture what is seen."""
+def unmix(seen: np.ndarray, alpha: np.ndarray, front: np.ndarray, back: np.ndarray) -> np.ndarray:
+    """The foreground, after the least change to both colours that makes their mixture `seen`."""
     rest = 1 - alpha
-    residual = (seen - alpha * front - rest * back) / (
-        alpha * alpha + rest * rest + _DAMPING * alpha * rest
-    )
-    return front + alpha * residual, back + rest * residual
+    return front + (seen - alpha * front - rest * back) * (alpha / (alpha * alpha + rest * rest))
 
 
 def fill(weighted: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -55,20 +53,15 @@ def fill(weighted: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return (weighted + _SPREAD * around) / (weights + _SPREAD)
 
 
-class _Blur:
-    """A weighted mean round each of some cells, taken through a coarser grid."""
-
-    def __init__(self, cells: np.ndarray, shape: tuple[int, ...]) -> None:
-        self._shape = height, width = shape[0] // _STEP + 2, shape[1] // _STEP + 2
-        (top, down), (left, across) = (np.divmod(v, _STEP) for v in np.divmod(cells, shape[1]))
-        down, across = (v.astype(np.float32) / _STEP for v in (down, across))
-        weights = [a * b for a in (1 - down, down) for b in (1 - across, across)]
-        corners = (top * width + left)[:, None] + [0, 1, width, width + 1]
-        entries = np.stack(weights, 1).ravel(), corners.ravel(), np.arange(len(cells) + 1) * 4
-        self._bilinear = sparse.csr_array(entries, shape=(len(cells), height * width))
-
-    def __call__(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        spread = self._bilinear.T
-        sums = np.stack([spread @ row for row in (weights, *(values * weights))])
-        sums = sums.reshape(-1, *self._shape) / _STEP**2
-        return np.stack([self._bilinear @ plane.ravel() for plane in fill(sums[1:], sums[0])])
+def _bilinear(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    """Interpolates at these cells from a coarser grid of this shape."""
+    down, across = ((v % _STEP).astype(np.float32) / _STEP for v in (rows, columns))
+    weights = np.stack([a * b for a in (1 - down, down) for b in (1 - across, across)], axis=1)
+    corners = (rows // _STEP * shape[1] + columns // _STEP)[:, None] + [
+        0,
+        1,
+        shape[1],
+        shape[1] + 1,
+    ]
+    entries = weights.ravel(), corners.ravel(), np.arange(len(rows) + 1) * 4
+    return sparse.csr_array(entries, shape=(len(rows), shape[0] * shape[1]))

@@ -10,7 +10,7 @@ from segment.graph.grid import Index, downsample, downsample_maximum
 from segment.matting.alpha import solve_alpha
 from segment.matting.band import find_band
 from segment.matting.cells import Cells
-from segment.matting.parameters import ALPHA
+from segment.matting.parameters import FROM_MASK, FROM_TRIMAP
 from segment.runtime import one_blas_thread
 
 # Past these sizes the matte is solved on cells of several pixels.
@@ -48,8 +48,8 @@ class Fringe:
         return opacity
 
     def recolor(self, image: np.ndarray) -> None:
-        """Put the foreground's colours into the first channels of a contiguous image."""
-        image.reshape(-1, image.shape[-1])[self.pixels, : self.colors.shape[1]] = self.colors
+        """Put the foreground's colours into the image."""
+        image[np.divmod(self.pixels, image.shape[1])] = self.colors
 
 
 def solve_fringe(
@@ -63,13 +63,13 @@ def solve_fringe(
     """
     if (box := bounding_box(mask | ~known if is_trimap else mask)) is None:
         return Fringe.empty(image)
-    box = widened(box, 8 + round(_MARGIN * math.sqrt(mask[box].size)), mask.shape)
+    box = surroundings(box, mask.shape)
     inside, certain = mask[box], known[box]
     with one_blas_thread():
         cells, share, band = _cells_and_band(image[box], inside, certain, is_trimap)
         if not band.any():
             return Fringe.empty(image)
-        alpha = solve_alpha(cells.guide, band, share, 0 if is_trimap else ALPHA.mask_tie)
+        alpha = solve_alpha(cells.guide, band, share, FROM_TRIMAP if is_trimap else FROM_MASK)
         pieces = []
         for rows, columns, opacity, colors in cells.to_pixels(alpha, band):
             kept = np.flatnonzero((opacity != inside[rows, columns]) & ~certain[rows, columns])
@@ -102,6 +102,12 @@ def bounding_box(mask: np.ndarray) -> Index | None:
         return None
     columns = np.flatnonzero(mask[rows[0] : rows[-1] + 1].any(axis=0))
     return tuple(slice(int(found[0]), int(found[-1]) + 1) for found in (rows, columns))
+
+
+def surroundings(box: Index, shape: tuple[int, ...]) -> Index:
+    """As much round an object's box as its matte looks at."""
+    size = math.sqrt(math.prod(span.stop - span.start for span in box))
+    return widened(box, 8 + round(_MARGIN * size), shape)
 
 
 def widened(box: Index, margin: int, shape: tuple[int, ...]) -> Index:

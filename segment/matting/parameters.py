@@ -1,45 +1,55 @@
-"""The matte's fitted constants. They serve all images."""
+"""The matte's fitted constants. They serve all images: check a change with `benchmarks.matting`."""
 
 from dataclasses import dataclass
 
 
-@dataclass
+@dataclass(frozen=True)
 class Band:
-    """Lengths are shares of the object's size, which is the root of its area."""
+    """Lengths are shares of the object's size, which is the root of its area.
 
-    depth: float = 0.07
-    """From this far off the boundary, a pixel's colour counts in full for its side."""
+    Attributes:
+        depth: From this far off the boundary, a pixel's colour counts in full for its side.
+        reach: Within this, a rare colour is taken for a mixture.
+        thickest: Of a strand or a gap.
+        rare: Beside the boundary, a colour is rare below this multiple of a uniform density.
+        odds: A colour is the other side's if its own has it less than this times as often.
+        confusion: Trust in colour fades as the two sides come to have this much in common.
+        margin: In cells, round what is disputed.
+    """
+
+    depth: float = 0.04
     reach: float = 0.07
-    """Within this, a rare colour is taken for a mixture."""
-    thickest: float = 0.03
-    """Of a strand or a gap."""
-    rare: float = 4.0
-    """Beside the boundary, a colour is rare below this multiple of a uniform density."""
-    odds: float = 0.3
-    """A colour disputes the mask if its own side has it less than this times as often."""
-    confusion: float = 0.06
-    """The share of colours that would be given to the wrong side, at which trust fades."""
+    thickest: float = 0.025
+    rare: float = 2.5
+    odds: float = 0.25
+    confusion: float = 0.04
     margin: int = 2
-    """In cells, round what is disputed."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Alpha:
+    """Attributes:
+    sample_tie: How strongly a pixel is tied to its sampled alpha, at full confidence.
+    mask_tie: And to the mask. Above 0, it keeps the system definite.
+    iterations: Of conjugate gradients. Further ones change nothing that shows.
+    epsilon: The matting Laplacian's ε.
+    contrast: Noise moves alpha off 0 and 1, and stretching it about ½ undoes that.
+    sample_stretch: How much more than 1 the contrast of sampled alpha is, at no confidence.
+    settled: A sampled alpha this near to 0 or 1 is not solved, if its neighbours are so too.
+        The distance shrinks as confidence grows, so that a faint veil is kept.
+    least_confidence: Of a settled alpha.
+    """
+
+    sample_tie: float
+    mask_tie: float
+    iterations: int
     epsilon: float = 1e-6
-    """The matting Laplacian's ε."""
-    sample_tie: float = 0.004
-    """How strongly a pixel is tied to its sampled alpha, at full confidence."""
-    mask_tie: float = 0.0004
-    """And to the mask, unless a trimap has set that aside."""
-    sample_contrast: float = 1.3
-    """Noise moves alpha off 0 and 1, and never onto them. Stretching it about ½ undoes that."""
     contrast: float = 1.06
-    """The same, for the solved alpha."""
-    settled: float = 0.1
-    """A sampled alpha this near to 0 or 1 needs no solving, if its neighbours are settled too."""
+    sample_stretch: float = 0.8
+    settled: float = 0.22
     least_confidence: float = 0.1
-    """Of a settled alpha."""
-    iterations: int = 9
 
 
-BAND, ALPHA = Band(), Alpha()
+BAND = Band()
+FROM_MASK = Alpha(sample_tie=0.012, mask_tie=0.0012, iterations=4)
+FROM_TRIMAP = Alpha(sample_tie=0.003, mask_tie=1e-6, iterations=9)

@@ -20,6 +20,7 @@ class Format:
     encode: Callable[[np.ndarray, bytes | None], bytes]
     has_alpha: bool = True
     has_16_bits: bool = True
+    has_grey: bool = True
 
 
 def _tiff(pixels: np.ndarray, profile: bytes | None) -> bytes:
@@ -55,10 +56,12 @@ _JPEG = Format(
     partial(_by_pillow, "JPEG", 65_500, quality=95, subsampling="4:4:4"),
     has_alpha=False,
     has_16_bits=False,
+    has_grey=False,
 )
 _WEBP = Format(
     partial(_by_pillow, "WebP", 16_383, lossless=True, exact=True, quality=10, method=1),
     has_16_bits=False,
+    has_grey=False,
 )
 FORMATS = {
     ".png": Format(photo_png),

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageOps
 from scipy import ndimage
 
-from segment.graph.grid import Index, downsample, interpolate
+from segment.graph.grid import downsample, interpolate
 from segment.matting.foreground import fill
 
 _BLUR_CELLS = 256  # Along the longer side.
@@ -34,15 +34,15 @@ def plain(color: tuple[int, ...], shape: tuple[int, ...], profile: bytes | None)
 
 
 def covering(
-    picture: np.ndarray, shape: tuple[int, ...], own_profile: bytes | None, profile: bytes | None
+    picture: np.ndarray, own_profile: bytes | None, shape: tuple[int, ...], profile: bytes | None
 ) -> np.ndarray:
     """An RGB picture, scaled to cover this shape and cropped about its middle."""
     fitted = ImageOps.fit(Image.fromarray(picture), (shape[1], shape[0]))
     return _converted(fitted, own_profile, profile)
 
 
-def blurred(image: np.ndarray, opacity: np.ndarray, box: Index) -> np.ndarray:
-    """A box of the photo, out of focus. The object is left out first, or it would have a halo."""
+def blurred(image: np.ndarray, opacity: np.ndarray) -> np.ndarray:
+    """The photo out of focus. The object is left out first, or it would have a halo."""
     step = math.ceil(max(opacity.shape) / _BLUR_CELLS)
     clear = downsample(opacity, (step, step)) == 0
     means = np.moveaxis(downsample(image, (step, step)), -1, 0)
@@ -50,6 +50,7 @@ def blurred(image: np.ndarray, opacity: np.ndarray, box: Index) -> np.ndarray:
     cells = ndimage.gaussian_filter(
         fill(means * clear, clear.astype(np.float32)), (0, sigma, sigma)
     )
+    box = tuple(slice(0, length) for length in opacity.shape)
     planes = [interpolate(plane + 0.5, (step, step), box).astype(image.dtype) for plane in cells]
     return np.stack(planes, axis=-1)
 

@@ -1,6 +1,7 @@
 """The object on transparency."""
 
 import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image, ImageChops, ImageFilter
@@ -9,36 +10,52 @@ from segment.graph.grid import Index
 from segment.matting.fringe import Fringe, bounding_box
 
 
-def on_transparency(
-    image: np.ndarray,
-    opacity: np.ndarray,
-    fringe: Fringe,
-    box: Index,
-    margins: list[tuple[int, int]],
-) -> np.ndarray:
-    """A box of the image, with the fringe's colours, `opacity` as a last channel, and margins.
-
-    Transparent pixels take the object's mean colour: they give nothing away, and leave no dark
-    rim in a program that resizes naively.
+@dataclass(frozen=True, eq=False)
+class Cutout:
+    """Attributes:
+    image: The whole photo, (height, width, channels).
+    window: The part of it that `opacity` and `fringe` cover.
+    opacity: In the image's type.
     """
-    rows, columns = np.divmod(fringe.pixels, opacity.shape[1])
-    shown = opacity[rows, columns] > 0
-    image, opacity = image[box], np.pad(opacity[box], margins)
-    top, left = margins[0][0], margins[1][0]
-    picture = np.zeros((*opacity.shape, image.shape[-1] + 1), image.dtype)
-    if (tight := bounding_box(opacity)) is None:
+
+    image: np.ndarray
+    window: Index
+    opacity: np.ndarray
+    fringe: Fringe
+
+    def with_channels(self, count: int) -> "Cutout":
+        """A grey one, with its value so many times over."""
+        image, colors = (
+            np.broadcast_to(values[..., :1], (*values.shape[:-1], count))
+            for values in (self.image, self.fringe.colors)
+        )
+        return replace(self, image=image, fringe=replace(self.fringe, colors=colors))
+
+    def on_transparency(self, frame: Index) -> np.ndarray:
+        """With alpha as a last channel, in a frame that holds all of it and may pass the photo's.
+
+        Transparent pixels take the object's mean colour: they give nothing away, and leave no
+        dark rim in a program that resizes naively.
+        """
+        shape = *(span.stop - span.start for span in frame), self.image.shape[-1] + 1
+        picture = np.zeros(shape, self.image.dtype)
+        if (tight := bounding_box(self.opacity)) is None:
+            return picture
+        source, visible = self.image[self.window][tight], self.opacity[tight] > 0
+        picture[0, :, :-1] = _mean_color(source, visible)
+        picture[1:] = picture[0]
+
+        top, left = (w.start - f.start for w, f in zip(self.window, frame, strict=True))
+        target = picture[top + tight[0].start :, left + tight[1].start :]
+        target = target[: visible.shape[0], : visible.shape[1]]
+        # A channel at a time, since numpy is slow along a short last axis.
+        for channel in range(source.shape[-1]):
+            np.copyto(target[..., channel], source[..., channel], where=visible)
+        target[..., -1] = self.opacity[tight]
+        shown = self.opacity.take(self.fringe.pixels) > 0
+        rows, columns = np.divmod(self.fringe.pixels[shown], self.opacity.shape[1])
+        picture[rows + top, columns + left, :-1] = self.fringe.colors[shown]
         return picture
-    visible = opacity[tight] > 0
-    piece = image[tight[0].start - top :, tight[1].start - left :][: len(visible), : len(visible.T)]
-    mean = _mean_color(piece, visible)
-    picture[0, :, :-1] = mean
-    picture[1:] = picture[0]
-    for channel in range(image.shape[-1]):
-        np.copyto(picture[tight][..., channel], piece[..., channel], where=visible)
-    picture[tight][..., -1] = opacity[tight]
-    places = rows[shown] + top - box[0].start, columns[shown] + left - box[1].start
-    picture[(*places, slice(-1))] = fringe.colors[shown]
-    return picture
 
 
 def cutout(photo: np.ndarray, mask: np.ndarray, alpha: np.ndarray | None = None) -> Image.Image:
