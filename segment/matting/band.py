@@ -35,16 +35,19 @@ def find_band(guide: np.ndarray, share: np.ndarray, fixed: np.ndarray) -> np.nda
         return np.zeros_like(mask)
     deep = ~dilate(boundary)
     # The middle of a narrow part stays known, or nothing would hold it up.
-    band = boundary | (~deep & dilate(deep))
+    rim = boundary | (~deep & dilate(deep))
+    rim &= (clear | _grow(opaque & ~boundary, 3)) & (opaque | _grow(clear & ~boundary, 3))
 
     size = math.sqrt(np.count_nonzero(mask))
     depth = (ndimage.distance_transform_edt(deep[_SPARSE]) * _STRIDE + 1) / size
     disputed = _disputed(guide, mask, fixed, depth.astype(np.float32)) & ~fixed
-    disputed &= ~_solid(disputed, BAND.thickest * size)
-    band |= _joined(_grow(disputed, BAND.margin) | band, boundary)
-
-    resolved = (clear | _grow(opaque & ~boundary, 3)) & (opaque | _grow(clear & ~boundary, 3))
-    return band & resolved & ~(fixed & (opaque | clear))
+    # What is too thick for a strand or a gap, the segmentation has seen and decided.
+    disputed &= ~_thick_parts(disputed, BAND.thickest * size)
+    # A beak or a finger has too few pixels for its colour to be learned.
+    is_limb = ~clear & ~_thick_parts(mask, BAND.limb * size)
+    disputed = _grow(disputed & ~is_limb, BAND.margin) & ~is_limb
+    band = rim | (disputed & _joined(disputed | ~deep, boundary))
+    return band & ~(fixed & (opaque | clear))
 
 
 def _grow(mask: np.ndarray, cells: int) -> np.ndarray:
@@ -63,10 +66,11 @@ def _disputed(
     own = np.stack([_histograms(bins[_SPARSE], weights * side, shape) for side in sides])
     # In clutter the two sides share colours, and following them would raise ghosts.
     confusion = (own.prod(axis=0) / (own.sum(axis=0) + _TINY)).sum(axis=-1, keepdims=True)
-    trust = np.exp(-np.square(confusion / BAND.confusion).clip(max=20))
-    support = (own / trust - BAND.odds * own[::-1]) * (own.shape[-1] / BAND.rare)
-    support[:, trust[:, 0] < 0.1] = 1
-    needed = upsample(1 - depth / BAND.reach, (_STRIDE, _STRIDE), mask.shape)
+    odds, limits = np.array([BAND.odds, BAND.confusion], np.float32)[..., None, None]
+    trust = np.exp(-np.square(confusion / limits).clip(max=20))
+    support = (own / trust - odds * own[::-1]) * (own.shape[-1] / BAND.rare)
+    support[trust[..., 0] < 0.1] = 1
+    needed = upsample(1 / (1 + (depth / BAND.reach) ** 3), (_STRIDE, _STRIDE), mask.shape)
     return support.take(bins + mask * np.int32(own[0].size)) < needed
 
 
@@ -100,11 +104,12 @@ def _histograms(bins: np.ndarray, weights: np.ndarray, shape: list[int]) -> np.n
     return counts / (counts.sum(axis=1, keepdims=True) + _TINY)
 
 
-def _solid(disputed: np.ndarray, thickness: float) -> np.ndarray:
-    """Parts too thick for a strand or a gap. The segmentation saw those, and has decided them."""
+def _thick_parts(cells: np.ndarray, thickness: float) -> np.ndarray:
+    """The morphological opening by a square of about this side, and a little round it."""
     side = 2 * math.ceil(thickness / _STRIDE / 2) + 1
-    cores = ndimage.minimum_filter(disputed[_SPARSE], side)
-    return upsample(ndimage.maximum_filter(cores, side + 2), (_STRIDE, _STRIDE), disputed.shape)
+    cores = ndimage.minimum_filter(cells[_SPARSE], side)
+    reach = side + 2 + side // 4 * 2
+    return upsample(ndimage.maximum_filter(cores, reach), (_STRIDE, _STRIDE), cells.shape)
 
 
 def _joined(cells: np.ndarray, boundary: np.ndarray) -> np.ndarray:

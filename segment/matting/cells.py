@@ -9,7 +9,7 @@ from segment.matting.alpha import stretch
 from segment.matting.foreground import estimate_colors, unmix
 
 _CHUNK = 1 << 16  # Pixels.
-_NOISE = 0.05  # Two colours nearer than this say little about alpha.
+_NOISE = 0.1  # Two colours nearer than this say little about alpha.
 
 Piece = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 """Some pixels' rows, columns, alpha, and foreground as (pixels, channels) in the image's type."""

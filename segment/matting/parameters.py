@@ -7,10 +7,13 @@ from dataclasses import dataclass
 class Band:
     """Lengths are shares of the object's size, which is the root of its area.
 
+    Pairs are for outside and inside the mask. Clutter is commoner outside.
+
     Attributes:
         depth: From this far off the boundary, a pixel's colour counts in full for its side.
-        reach: Within this, a rare colour is taken for a mixture.
+        reach: Within about this, a rare colour is taken for a mixture.
         thickest: Of a strand or a gap.
+        limb: A part of the mask that is thinner than this is only softened at its rim.
         rare: Beside the boundary, a colour is rare below this multiple of a uniform density.
         odds: A colour is the other side's if its own has it less than this times as often.
         confusion: Trust in colour fades as the two sides come to have this much in common.
@@ -20,9 +23,10 @@ class Band:
     depth: float = 0.04
     reach: float = 0.07
     thickest: float = 0.025
+    limb: float = 0.18
     rare: float = 2.5
-    odds: float = 0.25
-    confusion: float = 0.04
+    odds: tuple[float, float] = (0.25, 0.5)
+    confusion: tuple[float, float] = (0.04, 0.12)
     margin: int = 2
 
 
