@@ -43,7 +43,7 @@ _HUE_ENDS = (
     (335, "magenta"),
     (361, "red"),
 )
-_SAME_SHADE = 56
+_NEAR = 64
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 _FIRST_SPARE_LABEL = len(NAMED_COLORS) + 1
 
@@ -91,7 +91,7 @@ def parse_color(text: str) -> Color:
 def label_paints(
     paints: Sequence[Color], must_link: str | None = None, cannot_link: str | None = None
 ) -> list[int]:
-    """The label of each paint found in one file; shades of one colour share a label."""
+    """The label of each paint found in one file; paints that look alike share a label."""
     labels = _fixed_labels(paints)
     chosen: set[int] = set()
     for text, target in ((must_link, OBJECT), (cannot_link, BACKGROUND)):
@@ -141,17 +141,23 @@ def _nearest_named_first(named_paint: tuple[Color, str]) -> float:
 def _label_beside(paint: Color, wanted: int, taken: dict[Color, int], crowded: bool) -> int:
     """The wanted label, or a spare one if a clearly different paint holds it."""
     holders = [other for other, label in taken.items() if label == wanted]
-    same_shade = any(math.dist(paint, other) < _SAME_SHADE for other in holders)
+    same_shade = any(_look_alike(paint, other) for other in holders)
     if not holders or (same_shade and not crowded):
         return wanted
     return max(_FIRST_SPARE_LABEL, max(taken.values()) + 1)
+
+
+def _look_alike(first: Color, second: Color) -> bool:
+    """The eye tells dull colours apart sooner than vivid ones."""
+    chroma = max(max(color) - min(color) for color in (first, second))
+    return math.dist(first, second) < 24 + chroma / 8
 
 
 def _find_paint(paints: Sequence[Color], text: str) -> int:
     color = parse_color(text)
     name = text.lower() if text.lower() in NAMED_COLORS else color_name(color)
     matches = [paint for paint in paints if color_name(paint) == name] or [
-        paint for paint in paints if math.dist(paint, color) < _SAME_SHADE
+        paint for paint in paints if math.dist(paint, color) < _NEAR
     ]
     if not matches:
         found = ", ".join(dict.fromkeys(color_name(paint) for paint in paints))

@@ -43,7 +43,7 @@ def from_values(values: np.ndarray, labels: list[int], unmarked: int, source: st
 def whole_numbers(values: np.ndarray) -> np.ndarray:
     """The values as integers; NaN is 0, and shades from 0 to 1 become 0 to 255."""
     if values.dtype.kind != "f":
-        return values
+        return values.view(np.uint8) if values.dtype == bool else values
     values = np.nan_to_num(values, posinf=0, neginf=0)
     if np.array_equal(values, values.round()) and np.abs(values).max() < 2**31:
         return values.astype(np.int32)

@@ -57,7 +57,10 @@ def _background(marks: Marks, wanted: int | None) -> tuple[int | None, str]:
     colors = {label: color_name(color) for label, color in marks.colors.items()}
     if marks.prompts.background in labels:
         return marks.prompts.background, ""
-    if BACKGROUND in labels and _OBJECT_COLOR_BESIDE.get(colors.get(2, "")) in colors.values():
+    if (
+        BACKGROUND in labels
+        and _OBJECT_COLOR_BESIDE.get(colors.get(BACKGROUND, "")) in colors.values()
+    ):
         return BACKGROUND, ""
     usual = [label for value in (0, BACKGROUND) for label in labels if marks.values[label] == value]
     if len(marks.values) == 1 or not labels:
@@ -96,7 +99,7 @@ def _layout(marks: Marks, labels: list[int]) -> tuple[int | None, list[int]]:
     found, starts = np.unique(owners[order], return_index=True)
     places = {}
     for label, own in zip(found.tolist(), np.split(where[order], starts[1:]), strict=True):
-        own = own[np.random.default_rng(0).permutation(len(own))[:_MOST_PLACES]]
+        own = np.random.default_rng(0).choice(own, min(len(own), _MOST_PLACES), replace=False)
         places[label] = (np.array([own // width % height, own % width]) + 0.5) / [[height], [width]]
     depth = {label: np.minimum(at, 1 - at).min(axis=0).mean() for label, at in places.items()}
     outermost = sorted(labels, key=depth.__getitem__)

@@ -14,6 +14,7 @@ _FIRST_VOC_COLORS = [(0, 0, 0), (128, 0, 0), (0, 128, 0), (128, 128, 0), (0, 0, 
 _VOC_EIGHTH_COLOR = (64, 0, 0)
 _GROUND_INDICES = (0, 255)
 _DARKEST_PAINT = 64
+_LOSSY_TINT = 12
 
 StoredLabels = tuple[np.ndarray, dict[int, int]]
 """The values, and how many pixels have each."""
@@ -72,8 +73,13 @@ def grey_values(raster: Raster) -> np.ndarray | None:
         return None if has_color else raster.palette[:, 0].take(pixels)
     if pixels.shape == raster.shape:
         return pixels
+
+    def tinted(first: np.ndarray, second: np.ndarray) -> bool:
+        differ = first != second
+        return bool((abs(first[differ] * 1.0 - second[differ]) > _LOSSY_TINT * raster.lossy).any())
+
     for rows in (pixels[::16], pixels):
-        if pixels.shape[-1] != 3 or any((rows[..., 0] != rows[..., at]).any() for at in (1, 2)):
+        if pixels.shape[-1] != 3 or any(tinted(rows[..., 0], rows[..., at]) for at in (1, 2)):
             return None
     return np.ascontiguousarray(pixels[..., 0])
 

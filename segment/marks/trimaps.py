@@ -7,9 +7,9 @@ from segment.io.raster import Raster, full_scale
 from segment.marks.label_images import whole_numbers
 from segment.marks.strokes.samples import Samples
 
+_GREY, _WHITE, _BLACK = 0, 1, 2
 _LOSSY_MARGIN = 0.08
 _LINES = 300
-_NARROWEST_BAND = 2
 
 
 def trimap_strokes(
@@ -25,62 +25,56 @@ def trimap_strokes(
         grey: The file's values, if it has no colour.
         counts: How many pixels have each value, if these are clean enough to be labels.
     """
-    if grey is None or raster.alpha is not None or unmarked == 0 or raster.segment_names:
-        return None
-    if counts is not None and len(counts) != 3:
+    if grey is None or raster.alpha is not None or raster.segment_names:
         return None
     grey = whole_numbers(grey)
-    full = 255 if grey.max() <= 255 else full_scale(grey.dtype)
-    margin = int(_LOSSY_MARGIN * full) if raster.lossy else 0
-    strokes = (grey >= full - margin).view(np.uint8) + 2 * (grey <= margin).view(np.uint8)
+    full = 255 if (max(counts) if counts else grey.max()) <= 255 else int(full_scale(grey.dtype))
     if counts is not None:
-        black, middle, white = counts
-        if (black, white) != (0, full) or not 0.2 < middle / full < 0.9 or unmarked == full:
+        middle = max(set(counts) - {0, full}, key=counts.__getitem__, default=0)
+        has_levels = (min(counts), max(counts)) == (0, full) and 0.2 < middle / full < 0.9
+        if not has_levels or unmarked not in (None, middle):
             return None
-        return strokes if unmarked or _grey_lies_between(strokes, 1) else None
-    is_trimap = _grey_lies_between(strokes, _NARROWEST_BAND + 1) and not _is_brushed(grey, strokes)
-    if not (is_trimap and _is_smooth(grey, full)):
+    margin = int(_LOSSY_MARGIN * full) if raster.lossy else 0
+    strokes = (grey >= full - margin).view(np.uint8) + _BLACK * (grey <= margin).view(np.uint8)
+    if counts is not None:
+        is_ground = len(counts) == 3 and counts[middle] > grey.size / 2
+        return strokes if unmarked or is_ground or _grey_between(strokes, 1) > 0.3 else None
+    if _grey_between(strokes, 3) < 2 or not _is_drawn(grey, strokes, full):
         return None
     samples = Samples(raster, photo)
     if samples.is_exact_copy() or (samples.is_varied() and samples.likeness() > 0.9):
         return None
-    return _without_specks(strokes) if raster.lossy else strokes
+    sure = _without_specks(strokes) if raster.lossy else strokes
+    # Thin strokes on grey do not survive this, and are better read as paint.
+    survive = all((sure == at).sum() > 0.3 * (strokes == at).sum() for at in (_WHITE, _BLACK))
+    return sure if survive else None
 
 
-def _lines(image: np.ndarray) -> list[np.ndarray]:
-    """Some of the rows and some of the columns."""
+def _lines(image: np.ndarray) -> np.ndarray:
+    """Some of the rows and some of the columns, end to end."""
     image = image.reshape(-1, image.shape[-1])
-    return [lines[:: len(lines) // _LINES + 1] for lines in (image, image.T)]
+    return np.concatenate([at[:: len(at) // _LINES + 1].ravel() for at in (image, image.T)])
 
 
-def _grey_lies_between(strokes: np.ndarray, reach: int) -> bool:
-    """Whether white mostly ends in grey, and black is not just beyond."""
-    pairs = np.concatenate([(4 * at[:, :-reach] + at[:, reach:]).ravel() for at in _lines(strokes)])
-    meetings = np.bincount(pairs, minlength=12).reshape(3, 4)[:, :3]
+def _grey_between(strokes: np.ndarray, reach: int) -> float:
+    """How much more often white and black each meet grey, at this distance, than each other."""
+    line = _lines(strokes)
+    meetings = np.bincount(3 * line[:-reach] + line[reach:], minlength=9).reshape(3, 3)
     meetings = meetings + meetings.T
-    return bool(min(meetings[0, 1], meetings[0, 2]) > 2 * meetings[1, 2])
+    return float(meetings[_GREY, [_WHITE, _BLACK]].min() / (meetings[_WHITE, _BLACK] + 1))
 
 
-def _is_brushed(grey: np.ndarray, strokes: np.ndarray) -> bool:
-    """Whether the greys are just the soft edge of narrow strokes, white on black or the reverse."""
-    values, kinds = (
-        np.concatenate([at.ravel() for at in _lines(image)]) for image in (grey, strokes)
-    )
-    level = (kinds[1:-1] == 0) & (values[:-2] == values[2:])
-    middling = (values[1:-1] > 0.2 * values.max()) & (values[1:-1] < 0.9 * values.max())
-    if (level & middling).sum() > 0.3 * middling.sum():
+def _is_drawn(grey: np.ndarray, strokes: np.ndarray, full: int) -> bool:
+    """Whether this is areas of a few tones, and neither a photo nor a soft brush's strokes."""
+    tones, kinds = (_lines(grey).clip(0) / full * 16).round().astype(int), _lines(strokes)
+    counts = np.bincount(tones, minlength=17)
+    middling = np.sort(counts[2:15])
+    if counts[0] + counts[16] + middling[-2:].sum() < 0.7 * len(tones):
         return False
-    rarer = kinds == 1 + np.bincount(kinds, minlength=3)[1:].argmin()
-    runs = np.count_nonzero(rarer[1:] > rarer[:-1])
-    return bool(rarer.sum() < 0.05 * min(grey.shape[-2:]) * runs)
-
-
-def _is_smooth(grey: np.ndarray, full: float) -> bool:
-    """Whether it is drawn, and not another grey photo: most of it is black, white or one grey."""
-    levels = np.bincount(
-        (_lines(grey)[0].ravel().clip(0) / full * 16).round().astype(int), minlength=17
-    )
-    return bool(levels[0] + levels[16] + np.sort(levels[1:16])[-2:].sum() > 0.7 * levels.sum())
+    # A band of one grey was meant. Mere ramps may be the edges of strokes, unless these are broad.
+    rarer = kinds == min(_WHITE, _BLACK, key=lambda kind: (kinds == kind).sum())
+    width = rarer.sum() / max(1, np.count_nonzero(rarer[1:] > rarer[:-1]))
+    return bool(middling[-2:].sum() > 0.4 * middling.sum() or width > 0.1 * min(grey.shape[-2:]))
 
 
 def _without_specks(strokes: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import tifffile
+from scipy import ndimage
 
 from segment.colors import label_color
 from segment.errors import InputError
@@ -10,10 +11,12 @@ from segment.limits import MAX_SEGMENTS
 from segment.marks.reading import read_marks, read_roi
 from tests.marks.painting import (
     BLACK,
+    LINES,
     SHAPE,
     WHITE,
     as_photo,
     assert_strokes,
+    coverage,
     indexed,
     label_image,
     paint,
@@ -25,11 +28,11 @@ PHOTO = as_photo()
 
 @pytest.fixture
 def read(tmp_path):
-    def read(values, **choices):
+    def read(values, name="marks.png", **choices):
         if isinstance(values, np.ndarray) and values.dtype != np.uint8:
             tifffile.imwrite(tmp_path / "marks.tif", values)
             return read_marks(tmp_path / "marks.tif", PHOTO, **choices)
-        return read_marks(save(values, tmp_path / "marks.png"), PHOTO, **choices)
+        return read_marks(save(values, tmp_path / name), PHOTO, **choices)
 
     return read
 
@@ -89,7 +92,75 @@ def test_a_filled_background_is_a_label(read, band):
     [(255, 128, "u1"), (255, 102, "u1"), (65535, 32768, "u2"), (1, 0.5, "f4")],
 )
 def test_a_trimap(read, white, grey, dtype):
-    assert_strokes(read(label_image([white, 0], grey, dtype)), [1, 2], recall=1)
+    marks = read(label_image([white, 0], grey, dtype))
+    assert_strokes(marks, [1, 2], recall=1)
+    assert marks.trimap
+
+
+RADIUS = np.hypot(*(np.indices(SHAPE) - np.reshape([60, 90], (2, 1, 1))))
+RINGS = np.select([RADIUS < 25, RADIUS < 40], [255, 128]).astype(np.uint8)
+
+
+@pytest.mark.parametrize(
+    ("values", "name"),
+    [
+        (RINGS, "trimap.jpg"),
+        (np.dstack([RINGS] * 3), "trimap.webp"),
+        (ndimage.gaussian_filter(RINGS * 1.0, 1).round().astype(np.uint8), "blurred.png"),
+        (np.interp(RADIUS, (25, 40), (255, 0)).astype(np.uint8), "ramp.png"),
+        (np.where((RADIUS > 32) & (RINGS > 0), np.uint8(64), RINGS), "two-greys.png"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_every_grey_of_a_trimap_is_unmarked(read, values, name):
+    marks = read(values, name)
+    assert marks.trimap and (marks.object_label, marks.prompts.background) == (1, 2)
+    assert not marks.array[(RADIUS > 27) & (RADIUS < 38)].any()
+    assert (marks.array[RADIUS < 20] == 1).mean() > 0.98
+    assert (marks.array[RADIUS > 45] == 2).mean() > 0.98
+
+
+def test_strokes_on_black_are_no_trimap(read):
+    assert read(label_image([255, 128])).values == {128: 128, 255: 255}
+    soft = read(paint(BLACK, [WHITE], [coverage(LINES[0], blur=2)]))
+    assert not soft.trimap and 2 not in soft.array
+
+
+def test_negative_labels_are_left_out(read):
+    values = label_image([1, 2], dtype=np.int16)
+    values[:, :8] = -1
+    marks = read(values)
+    np.testing.assert_array_equal(marks.excluded, values < 0)
+    np.testing.assert_array_equal(marks.array, values.clip(0))
+
+
+@pytest.mark.parametrize("around", [0, 2])
+def test_grabcut_flags(read, around):
+    flags = np.select([RADIUS < 5, RADIUS < 40, RADIUS < 50], [1, 3, around]).astype(np.uint8)
+    marks = read(flags)
+    np.testing.assert_array_equal(marks.array == marks.object_label, flags == 1)
+    np.testing.assert_array_equal(marks.array == marks.prompts.background, flags == 0)
+    assert not marks.array[flags > 1].any()
+    np.testing.assert_array_equal(read(flags, unmarked=0).array, flags)
+
+
+@pytest.mark.parametrize("radius", [12, 40])
+def test_the_void_border_of_a_voc_mask_is_no_segment(read, radius):
+    values = np.select([radius > RADIUS, radius + 3 > RADIUS], [15, 255]).astype(np.uint8)
+    for image in (values, indexed(values, map(voc_color, range(256)))):
+        marks = read(image)
+        np.testing.assert_array_equal(written(marks), values)
+        assert [marks.values[at] for at in (*marks.prompts.objects, marks.prompts.background)] == [
+            15,
+            0,
+        ]
+
+
+def test_a_mask_marks_the_object(tmp_path):
+    np.save(tmp_path / "mask.npy", RADIUS < 20)
+    for path in (tmp_path / "mask.npy", save(RADIUS < 20, tmp_path / "mask.png")):
+        marks = read_marks(path, PHOTO)
+        np.testing.assert_array_equal(marks.array == marks.object_label, RADIUS < 20)
 
 
 def test_a_trimap_with_a_thin_grey_band(read):
@@ -151,7 +222,7 @@ def test_one_label_marks_the_object(read, label, background):
 
 def test_the_background_alone_needs_another_prompt(read):
     values = label_image([2])
-    with pytest.raises(InputError, match="only one label, 2, .* --must-link 2"):
+    with pytest.raises(InputError, match=r"only one label, 2, .* --must-link 2"):
         read(values)
     assert read(values, alone=False).prompts.objects == []
     marks = read(values, must_link="2")

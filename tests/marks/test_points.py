@@ -7,6 +7,7 @@ from scipy.io import savemat
 from segment.errors import InputError
 from segment.io.photos import Photo
 from segment.marks.reading import read_marks
+from segment.prompts import Box, Segment
 
 PHOTO = Photo(np.zeros((20, 30), np.uint8), (20, 30))
 
@@ -38,6 +39,8 @@ def read(tmp_path):
         "# x y label\n3.0e+00 4.0e+00 1.0e+00\n2.5e+01 1.0e+01 2.0e+00\n",
         "#,x,y,label\n1,3,4,1\n2,25,10,2\n",
         "index,axis-0,axis-1,label\n0,4,3,1\n1,10,25,2\n",
+        "index,axis-0,axis-1,axis-2,label\n0,0,4,3,1\n1,0,10,25,2\n",
+        "x,y,class\n3,4,cat\n25,10,Background\n",
     ],
 )
 def test_tables_as_people_save_them(read, text):
@@ -50,6 +53,65 @@ def test_label_0_is_a_background(read):
     marks = read("3,4,1\n25,10,0\n")
     assert marked(marks) == {(4, 3): 1, (10, 25): 0}
     assert (marks.values[marks.object_label], marks.unmarked) == (1, 255)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,y\n3,4\n25,10",
+        "index,axis-0,axis-1\n0.0,4.2,3.1\n1.0,10,25",
+        "index,axis-0,axis-1,axis-2\n0,7,4,3\n1,8,10,25",
+    ],
+)
+def test_points_without_labels_mark_the_object(read, text):
+    marks = read(text)
+    assert marked(marks) == {(4, 3): 1, (10, 25): 1}
+    assert marks.prompts.segments == (Segment(1, "object"), Segment(2, "background"))
+
+
+def test_a_column_that_may_hold_the_labels_is_not_ignored(read):
+    with pytest.raises(InputError, match="give that name to 'kind'"):
+        read("x,y,kind\n3,4,1\n25,10,2")
+
+
+def test_names_are_classes(read):
+    marks = read("x,y,label\n1,1,dog\n2,2,background\n3,3,cat\n4,4,dog")
+    assert marked(marks) == {(1, 1): 1, (2, 2): 2, (3, 3): 3, (4, 4): 1}
+    assert [(s.name, s.role) for s in marks.prompts.segments] == [
+        ("dog", "object"),
+        (None, "background"),
+        ("cat", "object"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,y,w,h,label\n3,4,10,5,cat\n20,10,15,8,cat",
+        "filename,width,height,class,xmin,ymin,xmax,ymax\na,30,20,cat,3,4,13,9\na,30,20,cat,20,10,30,18",
+        "x0;y0;x1;y1;name\n3;4;13;9;cat\n20;10;30;18;cat",
+        "x1,y1,x2,y2,label\n3,4,13,9,cat\n20,10,30,18,cat",
+    ],
+)
+def test_each_box_is_an_object(read, text):
+    prompts = read(text).prompts
+    assert prompts.boxes == (Box(1, (4, 3), (9, 13)), Box(3, (10, 20), (18, 30)))
+    assert [s.name for s in prompts.segments if s.role == "object"] == ["cat", "cat"]
+    assert (prompts.background, prompts.points) == (2, ())
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("x,y,w,h\n3,4,0,5", "row 2 .* is no box"),
+        ("x,y,w,h\n40,4,5,5", "row 2 .* is no box"),
+        ("x,y,w,h\n0.5,0.5,0.2,0.3", "in pixels"),
+        ("file,x,y,w,h\na,3,4,5,5\nb,3,4,5,5", "several images"),
+    ],
+)
+def test_bad_boxes_are_refused(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
 
 
 def test_points_in_a_stack(read):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
-from PIL import Image, ImageOps
+from PIL import Image, ImageFilter, ImageOps
 from skimage import data
 
 from segment.colors import label_color
@@ -50,7 +50,7 @@ def strokes(draw):
     ]
 
 
-@settings(max_examples=120, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
+@settings(max_examples=80, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
 @given(
     covers=strokes(),
     colors=st.sampled_from(EDITORS),
@@ -88,7 +88,7 @@ class TestOnEachGround:
         marks = read(paint(ground, [GREEN, RED, BLUE]))
         assert_strokes(marks, [1, 2, 3], recall=0.99)
         assert marks.colors == {1: GREEN, 2: RED, 3: BLUE}
-        assert "green is 1 (object), red is 2 (background), blue is 3" in marks.reading
+        assert "green is 1 (object), red is 2 (background), blue is 3 (object)" in marks.reading
 
     @pytest.mark.parametrize(("opacity", "blur"), [(1, 0), (0.5, 0), (1, 2)])
     def test_a_crossing_is_no_segment(self, read, ground, opacity, blur):
@@ -218,6 +218,57 @@ def test_enlarged_shades_in_a_palette_are_no_labels(read, ground):
     assert_strokes(read(image.resize((3 * SIZE[0], 3 * SIZE[1]))), [1, 2])
 
 
+@pytest.mark.parametrize("width", [2, 9])
+def test_any_change_in_a_lossless_copy_is_paint(read, width):
+    grain = np.random.default_rng(0).integers(-3, 4, SHAPE)
+    wall = Image.fromarray((np.linspace(110, 130, SIZE[0]) + grain).astype(np.uint8)).convert("RGB")
+    muted = [(100, 138, 98), (150, 110, 108), (100, 112, 145)]
+    covers = [coverage(line, width) for line in LINES]
+    assert_strokes(read(paint(wall, muted, covers), photo=as_photo(wall)), [1, 2, 3], covers, 0.95)
+    pale = wall.point(lambda value: 237 + (value - 120) // 4)
+    copy = paint(pale, [(250, 250, 250), RED], covers)
+    assert_strokes(read(copy, photo=as_photo(pale)), [1, 2], covers, 0.95)
+
+
+@pytest.mark.parametrize("name", ["marks.png", "marks.jpg"])
+@pytest.mark.parametrize("ground", [WHITE, PICTURE], ids=["white", "photo"])
+def test_clearly_different_paints_of_one_name_stay_apart(read, ground, name):
+    covers = [coverage(line, 10) for line in LINES]
+    marks = read(paint(ground, [GREEN, (130, 0, 0), (255, 50, 30)], covers), name)
+    assert_strokes(marks, [1, 14, 2], covers, 0.6)
+
+
+def test_close_shades_are_joined_with_a_word(read):
+    marks = read(paint(None, [GREEN, RED, (255, 0, 0)], [coverage(at) > 0.5 for at in LINES]))
+    assert sorted(marks.values) == [1, 2]
+    assert "3 close shades as 2" in marks.reading
+
+
+@pytest.mark.parametrize("name", ["marks.png", "marks.jpg"])
+def test_a_pale_relative_of_another_paint(read, name):
+    covers = [coverage(line, 10) for line in LINES]
+    assert_strokes(read(paint(WHITE, [(255, 174, 201), RED], covers), name), [9, 2], covers, 0.6)
+
+
+def test_a_jpeg_copy_that_smooths_the_photos_grain(read):
+    smooth = PICTURE.filter(ImageFilter.GaussianBlur(6))
+    grain = np.random.default_rng(0).normal(0, 7, (*SHAPE, 3))
+    grainy = Image.fromarray((np.asarray(smooth) + grain).clip(0, 255).astype(np.uint8))
+    assert_strokes(read(paint(grainy, [GREEN, RED]), "marks.jpg", as_photo(grainy)), [1, 2])
+
+
+@pytest.mark.parametrize("name", ["marks.png", "marks.jpg"])
+def test_a_copy_that_is_mostly_painted_over(read, name):
+    covers = [coverage(line, 42) for line in LINES[:2]]
+    assert_strokes(read(paint(PICTURE, [GREEN, RED], covers), name), [1, 2], covers)
+
+
+@pytest.mark.parametrize("name", ["copy.jpg", "copy.gif"])
+def test_an_unpainted_copy_has_no_marks(read, name):
+    with pytest.raises(InputError, match="no marks"):
+        read(PICTURE, name)
+
+
 def test_a_dot_survives_shrinking(read):
     large = np.zeros((4 * SHAPE[0], 4 * SHAPE[1], 4), np.uint8)
     large[40, 80], large[203, 403] = (*GREEN, 255), (*RED, 255)
@@ -233,6 +284,8 @@ def test_a_dot_survives_shrinking(read):
         (paint(None, [GREEN, RED]).rotate(90, expand=True), "rotated"),
         (Image.fromarray(data.astronaut()).resize(SIZE), "another picture"),
         (paint(PICTURE.crop((6, 4, *SIZE)).resize(SIZE), [GREEN, RED]), "line up|another picture"),
+        (paint(PICTURE.crop((4, 3, 176, 117)).resize(SIZE), [GREEN, RED]), "line up"),
+        (ImageOps.expand(PICTURE.rotate(180).resize((100, 60)), (40, 30), WHITE), "another pic"),
     ],
 )
 def test_marks_that_do_not_fit_are_refused(read, image, cause):

@@ -57,7 +57,9 @@ def _plain_backdrop(marks: np.ndarray) -> np.ndarray | None:
         return None
     _, first, counts = np.unique(pack(neutral), return_index=True, return_counts=True)
     backdrop = neutral[:, first[counts.argmax()]]
-    return backdrop if (distance(marks, backdrop[:, None]) <= ALIKE / 2).mean() > 0.2 else None
+    # A photo's smooth wall has as many pixels near its commonest colour as at it.
+    at, near = ((distance(marks, backdrop[:, None]) <= limit).mean() for limit in (4, ALIKE))
+    return backdrop if at > max(0.15, 0.6 * near) else None
 
 
 def _is_copy(samples: Samples, toning: Toning | None, backdrop: np.ndarray | None) -> bool:
@@ -67,7 +69,7 @@ def _is_copy(samples: Samples, toning: Toning | None, backdrop: np.ndarray | Non
     # A photo may be mostly white or black itself; only the rest tells the two apart.
     rival = 255 if backdrop is None else distance(samples.marks, backdrop[:, None])
     is_nearer = (changes < rival).sum() > (changes > rival).sum()
-    return bool(is_nearer and (changes <= ALIKE).mean() >= 0.55) or samples.is_exact_copy()
+    return bool(is_nearer and (changes <= ALIKE).mean() >= 0.25)
 
 
 def _tolerance(samples: Samples, backdrop: np.ndarray, least_noise: float) -> tuple[int, float]:
@@ -119,9 +121,13 @@ def _check_lined_up(original: np.ndarray, samples: Samples) -> None:
     """A whole copy matches the photo better where it is than a little to any side."""
     height, width, _ = original.shape
     shifts = [reach * (y * width + x) for reach in (1, 2 + width // 300) for y, x in DIRECTIONS]
-    places = (samples.where[:4000] + np.array([0, *shifts])[:, None]).clip(0, height * width - 1)
-    changes = distance(samples.marks[:, None, :4000], gather(original, places)).clip(0, 2 * ALIKE)
-    if changes.mean(axis=1).min() < 0.9 * changes[0].mean():
+    where, marks = samples.where[:4000], samples.marks[:, None, :4000]
+    places = (where + np.array([0, *shifts])[:, None]).clip(0, height * width - 1)
+    changes = distance(marks, gather(original, places)).clip(0, 2 * ALIKE)
+    # Each quarter on its own, since a crop that was scaled back moves them different ways.
+    quarter = 2 * (where > height * width / 2) + (where % width > width / 2)
+    mismatch = changes @ np.eye(4)[quarter]
+    if mismatch.min(axis=0).sum() < 0.92 * mismatch[0].sum():
         raise InputError(
             "it does not line up with the photo, so it may be cropped, shifted or another picture: "
             "paint on a whole copy of this photo."

@@ -12,7 +12,7 @@ import numpy as np
 from segment.colors import NAMED_COLORS, Color, exact_labels
 from segment.errors import InputError
 from segment.marks.label_images import check_label_count
-from segment.marks.strokes.painted import NOT_THIS_PHOTO, PaintedPixels, pack
+from segment.marks.strokes.painted import NOT_THIS_PHOTO, PaintedPixels, distance, pack
 from segment.marks.strokes.shades import Paint, commonest_paint, is_mixture
 
 _MOST_ROUNDS = 60
@@ -22,40 +22,57 @@ _RAY = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96)
 def separate_paints(painted: PaintedPixels) -> tuple[np.ndarray, list[Color]]:
     """A flat picture with each stroke's paint numbered from 1, and the colours of those paints."""
     strength = painted.image(painted.strength)
-    is_pencil = _has_hard_edges(painted.sample(4000), strength)
-    if is_pencil:
+    some = painted.sample(4000)
+    is_pencil = _has_hard_edges(some, strength)
+    is_filled = len(painted) == strength.size and not painted.noise
+    if is_pencil or is_filled or set(_colors(some)) <= set(exact_labels()):
         _, first, numbers = np.unique(pack(painted.color), return_index=True, return_inverse=True)
-        check_label_count(len(first))
-        colors = [(red, green, blue) for red, green, blue in painted.color[:, first].T.tolist()]
-        if len(colors) > len(NAMED_COLORS) or set(colors) <= set(exact_labels()):
+        colors = _colors(painted[first])
+        are_ours = set(colors) <= set(exact_labels()) and _is_opaque(painted)
+        # Few colours may include crossings, and on a filled canvas many may include soft edges.
+        if are_ours or (is_pencil if len(colors) > len(NAMED_COLORS) else is_filled):
+            check_label_count(len(colors))
             return painted.image(numbers.astype(np.uint16) + 1), colors
     # Over a photo, strength varies with what is beneath.
     ridge = (0.6 if painted.backdrop == "photo" else 0.9) * painted.around(strength, 1).max(axis=0)
     faintest = 24 + 2 * painted.noise if painted.noise else 4 if painted.backdrop == "photo" else 13
     core = (painted.strength >= ridge) & (painted.strength >= faintest)
     paints = _find_paints(painted[core], strength, is_pencil)
-    return _assign(painted, core, paints, strength)
+    _refuse_pictures(painted, paints, strength)
+    return _assign(painted, core, paints)
+
+
+def _colors(painted: PaintedPixels) -> list[Color]:
+    return [(red, green, blue) for red, green, blue in painted.color.T.tolist()]
+
+
+def _is_opaque(painted: PaintedPixels) -> bool:
+    return painted.backdrop != "transparent" or bool((painted.strength == 255).all())
 
 
 def _has_hard_edges(painted: PaintedPixels, strength: np.ndarray) -> bool:
     """Whether a pencil drew this: strokes are as strong at their rim as further in."""
-    is_translucent = painted.backdrop == "transparent" and (painted.strength < 255).any()
-    if painted.noise or painted.backdrop == "photo" or is_translucent:
-        return False
-    colors = set(map(tuple, painted.color.T.tolist()))
     rim = painted[painted.around(strength, 1).min(axis=0) == 0]
-    if len(rim) == 0 or colors <= set(exact_labels()):
-        return len(rim) > 0 or len(colors) <= len(NAMED_COLORS)
+    if painted.noise or painted.backdrop == "photo" or not (len(rim) and _is_opaque(painted)):
+        return False
     return bool((rim.around(strength, 1, 2, 4).max(axis=0) > rim.strength).mean() < 0.1)
+
+
+def _solid(painted: PaintedPixels) -> np.ndarray:
+    """Which pixels have the colour of all around them, as far as the file can show."""
+    if painted.noise:
+        beside = painted.around(painted.image(painted.strength), 2)
+        is_level = distance(beside, painted.strength) < 3 * painted.noise
+        return is_level & (painted.backdrop == "plain")
+    red, green, blue = painted.color
+    digest = (red + 7 * green + 49 * blue).clip(1)
+    return (painted.around(painted.image(digest), 1) == digest).all(axis=0)
 
 
 def _find_paints(left: PaintedPixels, strength: np.ndarray, is_pencil: bool) -> list[Paint]:
     paints: list[Paint] = []
-    owner, total = np.zeros_like(strength), len(left)
-    solid = np.full(total, is_pencil)
-    if not (left.noise or is_pencil):
-        codes = pack(left.color)
-        solid = (left.around(left.image(codes), 1) == codes).all(axis=0)
+    owner, total = np.zeros(strength.shape, np.uint8), len(left)
+    solid = _solid(left) | is_pencil
     for _ in range(_MOST_ROUNDS):
         if len(left) == 0:
             return paints
@@ -63,12 +80,12 @@ def _find_paints(left: PaintedPixels, strength: np.ndarray, is_pencil: bool) -> 
         misfit, opacity = paint.fit(left)
         taken = np.where(solid, (misfit < 0.5) & (abs(opacity - 1) < 0.1), misfit < 1)
         taken[misfit.argmin()] = True
-        where, some = left.where[taken], left.sample(300, among=taken)
-        is_broad = (some.around(strength, 1, 2) > 0).all(axis=0).mean() > 0.3
-        paint = replace(paint, pixels=some, solid=bool(solid[taken].any()), broad=bool(is_broad))
+        where, some = left.where[taken & (opacity > 0.7)], left.sample(300, among=taken)
+        clear = not some.noise or (some.around(strength, 1, 2) > 0).all(axis=0).mean() > 0.3
+        paint = replace(paint, pixels=some, solid=bool(solid[taken].any()), clear=bool(clear))
         left, solid = left[~taken], solid[~taken]
         is_major = len(where) > 0.2 * total
-        if _is_clear(paint, strength) and (
+        if _is_stroke(paint, strength) and (
             is_major or not _is_crossing(paint, paints, owner, strength)
         ):
             paints.append(paint)
@@ -80,7 +97,7 @@ def _find_paints(left: PaintedPixels, strength: np.ndarray, is_pencil: bool) -> 
     return paints
 
 
-def _is_clear(paint: Paint, strength: np.ndarray) -> bool:
+def _is_stroke(paint: Paint, strength: np.ndarray) -> bool:
     """Unlike a speck, a faint stroke shows by its width, and a thin one by its strength."""
     pixels = paint.pixels
     company = (pixels.around(strength, 1) > 0).sum(axis=0)
@@ -101,7 +118,7 @@ def _is_crossing(paint: Paint, known: list[Paint], owner: np.ndarray, strength: 
 
 
 def _assign(
-    painted: PaintedPixels, core: np.ndarray, paints: list[Paint], strength: np.ndarray
+    painted: PaintedPixels, core: np.ndarray, paints: list[Paint]
 ) -> tuple[np.ndarray, list[Color]]:
     """Give each pixel to the paint that explains it best, or to none."""
     best, lowest = np.zeros(len(painted), np.uint8), np.full(len(painted), np.inf, np.float32)
@@ -111,9 +128,6 @@ def _assign(
         better = (misfit < 1.25) & ((opacity >= 0.5) | core & (opacity >= 0.25)) & (cost < lowest)
         np.putmask(best, better, [paint.is_like(other) for other in paints].index(True) + 1)
         np.putmask(lowest, better, cost)
-    # Soft brushes blend widely where they meet, but leave no dull paint as a picture does.
-    even = lowest < (2 if all(np.ptp(paint.color) > 100 for paint in paints) else 0.4)
-    _refuse_pictures(painted, even, strength)
     # A shade that touches another paint may be a blend, and a lone one in a noisy file a speck.
     owner, unsure = painted.image(best), np.flatnonzero((best > 0) & (lowest > 0.01))
     beside = painted[unsure].around(owner, 1)
@@ -125,10 +139,17 @@ def _assign(
     return owner, [paint.color for paint, is_used in zip(paints, used, strict=True) if is_used]
 
 
-def _refuse_pictures(painted: PaintedPixels, even: np.ndarray, strength: np.ndarray) -> None:
+def _refuse_pictures(painted: PaintedPixels, paints: list[Paint], strength: np.ndarray) -> None:
     """Broad areas of paint are even; broad areas with detail are another picture."""
-    step, reach = len(painted) // 3000 + 1, max(10, min(painted.shape) // 25)
-    covered = painted[np.arange(0, len(painted), step)].around(strength, reach // 2, reach) > 0
-    broad = covered.sum(axis=0) >= 15
-    if step * broad.sum() > 0.03 * strength.size and even[::step][broad].mean() < 0.7:
+    some, reach = painted.sample(3000), max(10, min(painted.shape) // 25)
+    broad = some[(some.around(strength, reach // 2, reach) > 0).sum(axis=0) >= 15]
+    if len(broad) * len(painted) <= 0.03 * len(some) * strength.size:
+        return
+    # Soft brushes fade and blend widely, but leave no dull paint as a picture does.
+    is_vivid = all(np.ptp(paint.color) > 100 for paint in paints)
+    even = np.zeros(len(broad), bool)
+    for misfit, opacity in (paint.fit(broad) for paint in paints):
+        is_level = abs(opacity - 1) * broad.strength < 4 + broad.noise / 2
+        even |= (misfit < 0.6) & (is_level | is_vivid)
+    if even.mean() < (0.5 if is_vivid else 0.7):
         raise InputError(NOT_THIS_PHOTO)

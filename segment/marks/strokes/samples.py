@@ -45,11 +45,9 @@ class Samples:
 
     def is_exact_copy(self) -> bool:
         """Whether the marks repeat the photo, and not just its commonest colour."""
-        same = pack(self.marks[:, (self.marks == self.photo).all(axis=0)])
-        colors, counts = np.unique(same, return_counts=True)
-        return len(colors) > 1 and bool(
-            len(same) > 0.3 * _SAMPLE_SIZE and counts.max() < 0.98 * len(same)
-        )
+        same = (self.marks == self.photo).all(axis=0)
+        varied = pack(self.marks[:, same])
+        return bool(same.mean() > 0.7 and (varied != np.median(varied)).mean() > 0.02)
 
 
 def as_rgb(raster: Raster) -> np.ndarray:

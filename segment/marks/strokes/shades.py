@@ -17,14 +17,14 @@ class Paint:
     Attributes:
         pixels: A sample of what it painted.
         solid: Whether some area has just one colour.
-        broad: Whether its strokes are wide enough to keep their colour in any file.
+        clear: Whether the file is clean, or the strokes wide, enough to keep their colour.
     """
 
     color: Color
     opacity: float
     pixels: PaintedPixels
     solid: bool = False
-    broad: bool = False
+    clear: bool = False
 
     @property
     def hides_backdrop(self) -> bool:
@@ -34,7 +34,7 @@ class Paint:
 
     def is_like(self, other: "Paint") -> bool:
         """Paints of one name are the same, unless both are plain to see and plainly differ."""
-        are_plain = all(p.solid or (p.broad and p.opacity > 0.9) for p in (self, other))
+        are_plain = all(p.solid or (p.clear and p.opacity > 0.9) for p in (self, other))
         misfit = min(np.median(a.fit(b.pixels)[0]) for a, b in ((self, other), (other, self)))
         differ = are_plain and (misfit > 1 or (self.hides_backdrop and other.hides_backdrop))
         return self is other or (color_name(self.color) == color_name(other.color) and not differ)

@@ -30,8 +30,11 @@ def fit_toning(samples: Samples) -> Toning | None:
         image = Image.fromarray(rgb).convert("RGB", tuple(matrix.T.ravel()))
         return np.asarray(image.point(np.concatenate(curves).tolist()))
 
-    after = distance(samples.marks, tone(samples.photo.T[None])[0].T)
-    return tone if np.percentile(after, 75) < min(0.6 * before, ALIKE / 2) else None
+    toned = tone(samples.photo.T[None])[0].T
+    after = np.percentile(distance(samples.marks, toned), 75)
+    # A fit that flattens the photo has only found a plain ground.
+    keeps_detail = toned.std(axis=1).max() > 0.25 * samples.photo.std(axis=1).min()
+    return tone if keeps_detail and after < min(0.6 * before, ALIKE / 2) else None
 
 
 def _median_curve(source: np.ndarray, target: np.ndarray) -> np.ndarray:
