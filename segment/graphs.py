@@ -57,35 +57,44 @@ def cluster_graph(
     require_marks_or_segments(marks, segments)
     log = SolveLog(Options(segments=segments, mu=mu, tol=_TOL if tol is None else tol))
     graph, unit = _as_graph(weights)
-    size, names = graph.shape[0], None
+    size = graph.shape[0]
+    numbered, names = (None, None) if marks is None else number_labels(as_marks(marks, (size,)))
     with one_blas_thread(), log.stage("solve"):
         # Numbered so that neighbours lie together in memory, large graphs solve much faster.
         order = reverse_cuthill_mckee(graph, symmetric_mode=True)
         graph = _part(graph, order)
-        if marks is None:
-            solved, least = large_components(graph, segments or 0)
+        if numbered is None:
+            solution = _without_marks(graph, order, segments or 0, log, estimate=tol is None)
         else:
-            numbered, names = number_labels(as_marks(marks, (size,)))
-            numbered, numbers = numbered[order], components(graph)
-            solved = np.isin(numbers, numbers[numbered > 0])
-        graph = graph if solved.all() else _part(graph, np.flatnonzero(solved))
-        whole, settings = Graph.of(graph), replace(log.settings(), leeway=_LEEWAY)
-        estimate = marks is None and tol is None and graph.shape[0] > LARGE
-        if marks is None:
-            found = cluster_unmarked(whole, segments or 0, least, estimate, settings, log.record)
-        else:
-            found = cluster_marked(whole, unit, numbered[solved], size, settings, log.record)
-
-    spread = partial(gather_and_scatter, found.places, order[solved], size)
-    partition, cut = found.partition, None
-    if marks is None:
-        cut = normalized_cut(graph, partition.labels[found.places])
-        partition = _in_order_of_appearance(partition, spread(partition.labels))
-    notes = _notes(size, found, marked=marks is not None)
-    if (residual := partition.pairs.residuals.max()) > settings.tol and not estimate:
-        notes += (f"The eigensolver stopped at a residual of {residual:.1e}, above its tolerance.",)
-    solution = Solution(spread(partition.labels), partition, spread, None, cut, notes=notes)
+            solution = _with_marks(graph, unit, order, numbered[order], log)
     return log.result(solution, names)
+
+
+def _with_marks(
+    graph: sparse.csr_array, unit: float, order: np.ndarray, marks: np.ndarray, log: SolveLog
+) -> Solution:
+    numbers = components(graph)
+    kept = np.flatnonzero(np.isin(numbers, numbers[marks > 0]))
+    part, settings = Graph.of(_part(graph, kept)), replace(log.settings(), leeway=_LEEWAY)
+    found = cluster_marked(part, unit, marks[kept], len(order), settings, log.record)
+    spread = partial(gather_and_scatter, found.places, order[kept], len(order))
+    notes = _notes(found, len(order), "have no path to a mark", settings.tol)
+    return Solution(spread(found.partition.labels), found.partition, spread, notes=notes)
+
+
+def _without_marks(
+    graph: sparse.csr_array, order: np.ndarray, count: int, log: SolveLog, *, estimate: bool
+) -> Solution:
+    kept, least = large_components(graph, count)
+    graph, settings = _part(graph, kept), replace(log.settings(), leeway=_LEEWAY)
+    estimate &= len(kept) > LARGE
+    found = cluster_unmarked(Graph.of(graph), count, least, estimate, settings, log.record)
+    spread = partial(gather_and_scatter, found.places, order[kept], len(order))
+    partition = _in_order_of_appearance(found.partition, spread(found.partition.labels))
+    cut = normalized_cut(graph, partition.labels[found.places])
+    tol = np.inf if estimate else settings.tol
+    notes = _notes(found, len(order), "lie in components too small for a segment", tol)
+    return Solution(spread(partition.labels), partition, spread, normalized_cut=cut, notes=notes)
 
 
 def gather_and_scatter(
@@ -102,19 +111,23 @@ def _in_order_of_appearance(partition: Partition, labels: np.ndarray) -> Partiti
     return replace(partition, labels=names[partition.labels], memberships=memberships)
 
 
-def _notes(size: int, found: Clustering, *, marked: bool) -> tuple[str, ...]:
-    left_out = "have no path to a mark" if marked else "lie in components too small for a segment"
+def _notes(found: Clustering, size: int, left_out: str, tol: float) -> tuple[str, ...]:
     merged = len(found.places) - len(found.partition.labels)
     counts = {
         f"{left_out}, and got label 0": size - len(found.places),
         "are nearly cut off, and were merged into those that they are most tied to": merged,
         "have only edges too faint to compute with, which were scaled up": found.lifts,
     }
-    return tuple(f"{count:,} vertices {what}." for what, count in counts.items() if count)
+    notes = [f"{count:,} vertices {what}." for what, count in counts.items() if count]
+    if (residual := found.partition.pairs.residuals.max()) > tol:
+        notes.append(f"The eigensolver stopped at a residual of {residual:.1e}, above {tol:g}.")
+    return tuple(notes)
 
 
 def _part(graph: sparse.csr_array, vertices: np.ndarray) -> sparse.csr_array:
     """Whole components, in the given order. It is quicker than indexing the columns."""
+    if np.array_equal(vertices, np.arange(graph.shape[0])):
+        return graph
     rows = graph[vertices]
     places = scatter(vertices, graph.shape[:1], np.arange(len(vertices), dtype=rows.indices.dtype))
     return sparse.csr_array(

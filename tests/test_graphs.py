@@ -24,6 +24,17 @@ def test_communities_are_recovered_from_few_or_many_marks(sizes, each):
     assert np.mean(cluster_graph(weights, some_marks(truth, each)).labels == truth) > 0.99
 
 
+def test_a_label_is_not_split_where_the_papers_must_links_are_weak():
+    """With heavy weights they are, and the first vector parts the two halves of label 1."""
+    weights, truth = communities([60, 60, 60], 0.4, 0.02)
+    apart = (truth[:, None] == 1) != (truth == 1)
+    weights = 1e3 * weights.toarray() * np.where(apart, 0.01, 1)
+    labels = np.where(truth == 3, 2, 1)
+    result = cluster_graph(weights, (some_marks(truth, 4) > 0) * labels)
+    assert abs(np.corrcoef(result.indicator, truth == 1)[0, 1]) > 0.95
+    assert_array_equal(result.labels, labels)
+
+
 def test_labels_are_the_marks_own_values_and_the_lowest_is_high():
     weights, truth = lattice(12, 2)
     names = np.array([0, 10**12, 7])

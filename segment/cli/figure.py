@@ -15,6 +15,7 @@ from segment.cli.options import (
     overwrite_option,
     reading_options,
 )
+from segment.cli.sections import SectionedCommand
 from segment.cli.types import UserPath
 from segment.errors import InputError
 from segment.options import Options
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from segment.figure import TableRow
 
 
-@click.command()
+@click.command(cls=SectionedCommand)
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=UserPath(exists=True))
 @click.option(
     "-s",

@@ -9,8 +9,8 @@ from segment.render.lines import dots
 from segment.render.overlay import constraints, outlines
 
 _SIDE = 720
-_LINE_WIDTH = 7
-_DOT_RADIUS = 10
+_LINE_WIDTH = 6
+_DOT_RADIUS = 8
 _POINT_COLORS = (0, 0, 255), (0, 255, 0), (255, 255, 0), (0, 255, 255), (255, 0, 255)
 
 

@@ -17,7 +17,7 @@ from segment.spectral.random_walk import cluster_pairs, normalized_cut, walk_pai
 
 Record = Callable[[str, Eigenpairs], None]
 
-_CRUMB = 1 / 20  # Of an average segment.
+_CRUMB = 1 / 20  # Of an average segment, or of the largest component if that is smaller.
 # Edges this faint hold a crumb. The second is tried if crumbs still take an eigenvector.
 _FAINT = 1e-4, 0.1
 _LARGEST_C = 1e100
@@ -33,18 +33,13 @@ class Clustering:
     lifts: int
 
 
-def crumb_size(sizes: np.ndarray, count: int) -> float:
-    """Groups of fewer vertices are crumbs, given the sizes of the connected components."""
-    return max(2, _CRUMB * min(sizes.sum() / count, sizes.max()))
-
-
 def large_components(weights: sparse.csr_array, count: int) -> tuple[np.ndarray, float]:
-    """Which vertices lie in components that are no crumbs (all, if too few do), and that size."""
+    """The vertices outside crumbs (all, if too few are), and the least size that is no crumb."""
     numbers = components(weights)
     sizes = np.bincount(numbers)
-    least = crumb_size(sizes, count)
+    least = max(2, _CRUMB * min(len(numbers) / count, sizes.max()))
     large = sizes[numbers] >= least
-    return large | (large.sum() < count), least
+    return np.flatnonzero(large | (large.sum() < count)), least
 
 
 def cluster_unmarked(

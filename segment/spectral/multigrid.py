@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-# Past this many entries a row, Ruge-Stüben's coarse levels fill in and cost more than they save.
-_CROWDED = 14
+# Entries a row: those of a volume's grid, and the most that suit Ruge-Stüben in the plane.
+_GRID, _CROWDED = 7, 14
+_FAR = 8  # In a well-ordered planar graph, neighbours are fewer places apart than this times √n.
 # A Laplacian is singular; this much more on its diagonal lets it be factorised.
 _SHIFT = 1e-10
 _CYCLE = {
@@ -20,6 +21,15 @@ def definite_diagonal(matrix: sparse.csr_array) -> np.ndarray:
     return np.where(diagonal > 0, (1 + _SHIFT) * diagonal, 1.0)
 
 
+def _fills_in(matrix: sparse.csr_array) -> bool:
+    """Whether Ruge-Stüben's coarse levels would grow dense, and cost more than they save."""
+    entries = matrix.nnz / (size := matrix.shape[0])
+    if not _GRID < entries <= _CROWDED:
+        return entries > _CROWDED
+    distances = np.abs(matrix.indices - np.arange(size).repeat(np.diff(matrix.indptr)))
+    return distances.mean() > _FAR * np.sqrt(size)
+
+
 class Multigrid:
     """Ruge and Stüben's (1987) coarsening, or plain aggregation. Both repeat bit for bit."""
 
@@ -27,7 +37,7 @@ class Multigrid:
         import pyamg
 
         matrix = matrix + sparse.diags_array(definite_diagonal(matrix) - matrix.diagonal())
-        if matrix.nnz > _CROWDED * matrix.shape[0]:
+        if _fills_in(matrix):
             strength = "classical", {"theta": 0.6, "norm": "min"}
             hierarchy = pyamg.smoothed_aggregation_solver(
                 matrix, strength=strength, smooth=None, improve_candidates=None, **_CYCLE

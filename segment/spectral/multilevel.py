@@ -10,18 +10,20 @@ import numpy as np
 from scipy import sparse
 
 from segment.spectral.conditioning import Graph
-from segment.spectral.eigensolver import Eigenpairs, Eigensolver
+from segment.spectral.eigensolver import Eigenpairs
 from segment.spectral.partition import Settings
 from segment.spectral.pencil import with_self_loops
 from segment.spectral.random_walk import walk_pairs, walk_pencil
+from segment.spectral.ritz import ritz_pairs
 
 LARGE = 20_000
 """Graphs of more vertices are worth estimating."""
 
-_COARSEST = 2500
+_COARSEST, _VERTICES_PER_VECTOR = 2500, 20
 _DEGREE, _ROUNDS = 20, 12
 _SMOOTH = 0.015  # A filter of that degree damps the eigenvalues above this.
-# Below that eigenvalue, what is left of a residual is faint ripple. Above, it can hide a cluster.
+_FIRST_LOWEST = 0.2  # From a random start, until a Ritz value says better.
+# Below _SMOOTH, what is left of a residual is faint ripple. Above, it can hide a cluster.
 _SMOOTH_TOLERANCE, _TOLERANCE = 0.1, 0.01
 _STRONG = 0.5
 # Merging vertices raises eigenvalues unevenly, by up to about this factor.
@@ -30,36 +32,39 @@ _DISTORTION = 4
 
 def estimated_pairs(graph: Graph, count: int, settings: Settings) -> Eigenpairs:
     """The `count` smallest eigenpairs of L_D x = λ D x after the first. The λ err upwards."""
-    degrees = graph.degrees
-    if len(degrees) <= max(_COARSEST, 20 * count):
-        return walk_pairs(graph.edges, count, replace(settings, tol=_TOLERANCE), degrees)
+    degrees, settings = graph.degrees, replace(settings, tol=_TOLERANCE)
+    if len(degrees) <= max(_COARSEST, _VERTICES_PER_VECTOR * count):
+        return walk_pairs(graph.edges, count, settings, degrees)
     pencil = walk_pencil(graph.edges, degrees)
-    solver = Eigensolver(pencil, np.copy)
+    block = _from_coarser(graph, count, settings)
+    if block is None:
+        block = np.random.default_rng(0).standard_normal((len(degrees), count + 1))
+        masses, lowest = degrees, _FIRST_LOWEST
+    else:  # Only ripples are left, and self-loops would slow their smoothing.
+        masses, lowest = with_self_loops(pencil.sparse_part.diagonal()), _SMOOTH
+    for rounds in range(1, _ROUNDS + 1):
+        block = _filtered(pencil.sparse_part, masses, block, lowest)
+        found = ritz_pairs(pencil, block, block.shape[1])
+        block, lowest = found.vectors, np.clip(found.values[-1], _SMOOTH, 1)
+        values, residuals = found.values[:count], found.residuals[:count]
+        if residuals.max() <= (_SMOOTH_TOLERANCE if values[-1] < _SMOOTH else _TOLERANCE):
+            return Eigenpairs(values, block[:, :count], residuals, rounds, 0.0)
+    return walk_pairs(graph.edges, count, settings, degrees, block[:, :count])
+
+
+def _from_coarser(graph: Graph, count: int, settings: Settings) -> np.ndarray | None:
+    """A coarser graph's vectors, with those that may yet overtake the last wanted one.
+
+    None if merging neighbours leaves most edges. In such a graph the walk mixes quickly anyway.
+    """
     places = _aggregates(graph.edges)
     coarser = graph.merged(places)
-    if 2 * coarser.edges.nnz < graph.edges.nnz and len(coarser.loops) > 20 * count:
-        coarse = estimated_pairs(coarser.lifted(), count + 2, settings)
-        rivals = coarse.values <= _DISTORTION * coarse.values[count - 1]
-        block, lowest = coarse.vectors[:, rivals].take(places, axis=0), 0.0
-        # Only ripples are left, and self-loops would slow their smoothing.
-        masses = with_self_loops(pencil.sparse_part.diagonal())
-    else:  # Few neighbours share neighbours, and in such a graph the walk mixes quickly.
-        block, lowest = np.random.default_rng(0).standard_normal((len(degrees), count + 1)), 0.2
-        masses = degrees
-    for _ in range(_ROUNDS):
-        block = _filtered(pencil.sparse_part, masses, block, np.clip(lowest, _SMOOTH, 1))
-        pairs = solver.best_within(block)
-        block, lowest = pairs.vectors, pairs.values[-1]
-        tol = _SMOOTH_TOLERANCE if pairs.values[count - 1] < _SMOOTH else _TOLERANCE
-        if pairs.residuals[:count].max() <= tol:
-            kept = {
-                name: getattr(pairs, name)[..., :count]
-                for name in ("values", "vectors", "residuals")
-            }
-            return replace(pairs, **kept)
-    return walk_pairs(
-        graph.edges, count, replace(settings, tol=_TOLERANCE), degrees, block[:, :count]
-    )
+    too_few = len(coarser.loops) <= _VERTICES_PER_VECTOR * count
+    if too_few or 2 * coarser.edges.nnz >= graph.edges.nnz:
+        return None
+    pairs = estimated_pairs(coarser.lifted(), count + 2, settings)
+    rivals = pairs.values <= _DISTORTION * pairs.values[count - 1]
+    return pairs.vectors[:, rivals].take(places, axis=0)
 
 
 def _aggregates(edges: sparse.csr_array) -> np.ndarray:
@@ -81,6 +86,7 @@ def _filtered(
     laplacian: sparse.csr_array, degrees: np.ndarray, block: np.ndarray, lowest: float
 ) -> np.ndarray:
     """Damp the eigenvectors whose λ is from `lowest` to 2, which is the largest there can be."""
+    degree = min(_DEGREE, int(5 / np.sqrt(lowest)))  # Enough to damp several hundred times.
     centre, radius = 1 + lowest / 2, 1 - lowest / 2
     scaled = laplacian.data * (-2 / radius / degrees).repeat(np.diff(laplacian.indptr))
     step = sparse.csr_array((scaled, laplacian.indices, laplacian.indptr), laplacian.shape)
@@ -88,7 +94,7 @@ def _filtered(
 
     def filtered(vector: np.ndarray) -> np.ndarray:
         previous, vector = vector, step @ vector / 2
-        for _ in range(min(_DEGREE, int(5 / np.sqrt(lowest))) - 1):
+        for _ in range(degree - 1):
             previous, vector = vector, step @ vector - previous
         return vector
 

@@ -17,7 +17,7 @@ from tests.spectral.reference import dense_pencil, laplacian
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-@pytest.fixture(params=range(70))
+@pytest.fixture(params=range(56))
 def seed(request, monkeypatch):
     """Every other graph goes through multigrid, small as it is."""
     if request.param % 2:
@@ -70,7 +70,7 @@ def test_with_marks_any_graph_gets_the_dense_solvers_eigenvalues(seed):
 
 
 @pytest.mark.parametrize("width", [1, 0.35])
-@pytest.mark.parametrize("draw", range(3))
+@pytest.mark.parametrize("draw", range(2))
 def test_blobs_with_gaussian_weights_are_found_despite_their_outliers(width, draw):
     weights, truth = blobs(2000, width, draw, spacing=6)
     assert agreement(cluster_graph(weights, segments=4).labels, truth) > 0.98

@@ -52,6 +52,17 @@ def test_a_given_mu_is_used_and_leaves_the_eigenvalues(mu):
     assert assert_matches_dense(weights, some_marks(truth, 5), mu=mu).solves[0].mu == mu
 
 
+def test_the_result_has_every_eigenvector():
+    weights, truth = lattice(12, 12)
+    marks = some_marks(truth, 2)
+    result = cluster_graph(weights, marks)
+    together, apart = dense_pencil(weights, marks)
+    assert result.eigenvectors.shape == (11, 144)
+    assert_array_equal(result.eigenvectors[0], result.indicator)
+    for value, vector in zip(result.eigenvalues, result.eigenvectors, strict=True):
+        assert_allclose(together @ vector, value * apart @ vector, atol=1e-4 * abs(vector).max())
+
+
 def test_mu_follows_the_scale_of_the_weights():
     weights, truth = lattice(16, 2)
     for scale in (1e-6, 1e-3, 1):
