@@ -11,6 +11,7 @@ from scipy import ndimage
 
 from segment.graph.channels import without_shading
 from segment.graph.grid import dilate, upsample
+from segment.matting.crispness import beside_crisp_edge
 from segment.matting.parameters import BAND
 
 _STRIDE = 3  # Colours are learned from every third row and column.
@@ -41,6 +42,8 @@ def find_band(guide: np.ndarray, share: np.ndarray, fixed: np.ndarray) -> np.nda
     size = math.sqrt(np.count_nonzero(mask))
     depth = (ndimage.distance_transform_edt(deep[_SPARSE]) * _STRIDE + 1) / size
     disputed = _disputed(guide, mask, fixed, depth.astype(np.float32)) & ~fixed
+    # Shading, a bezel or a shadow along a crisp edge only looks like a mixture.
+    disputed &= ~beside_crisp_edge(guide, mask, BAND.crisp)
     # What is too thick for a strand or a gap, the segmentation has seen and decided.
     disputed &= ~_thick_parts(disputed, BAND.thickest * size)
     # A beak or a finger has too few pixels for its colour to be learned.

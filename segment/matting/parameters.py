@@ -14,6 +14,7 @@ class Band:
         reach: Within about this, a rare colour is taken for a mixture.
         thickest: Of a strand or a gap.
         limb: A part of the mask that is thinner than this is only softened at its rim.
+        crisp: Colour steps this many times as much at a crisp edge as it does beside it.
         rare: Beside the boundary, a colour is rare below this multiple of a uniform density.
         odds: A colour is the other side's if its own has it less than this times as often.
         confusion: Trust in colour fades as the two sides come to have this much in common.
@@ -24,6 +25,7 @@ class Band:
     reach: float = 0.07
     thickest: float = 0.025
     limb: float = 0.18
+    crisp: float = 4.0
     rare: float = 2.5
     odds: tuple[float, float] = (0.25, 0.5)
     confusion: tuple[float, float] = (0.04, 0.12)
