@@ -8,6 +8,7 @@ shows what the parent process needs for that many without the wait for their sol
 
 import csv
 import json
+import re
 import shutil
 import time
 from collections import Counter
@@ -80,7 +81,9 @@ def copy_results(scratch: Path, count: int) -> Path:
     for number in range(count):
         for name in ("{}.labels.png", "{}.thumbnail.jpg", TRACED + "/{}.json"):
             shutil.copyfile(one / "out" / name.format(0), many / "out" / name.format(number))
-        (many / f"out/{number}.report.json").write_text(report.replace('"0.', f'"{number}.'))
+        (many / f"out/{number}.report.json").write_text(
+            re.sub(r'"0(?=\.[a-z])', f'"{number}', report)
+        )
     return many
 
 
