@@ -58,6 +58,8 @@ class Project:
         same = [
             is_result_of(self.source / name, (self.folder / stem).parent, report)
             for name, stem, report in reports_in(self.folder, self._subfolders())
+            # Others are those of single runs, which may be of photos from anywhere.
+            if name in self.record.images or "thumbnail" in report["saved"]
         ]
         return not same or sum(same) > len(same) / 2
 
@@ -89,7 +91,7 @@ class Project:
         self._adopt()
         if outcomes:
             self.record.outcomes = {
-                outcome.name: [*astuple(outcome)[1:6], self._report_stamp(outcome.name)]
+                outcome.name: [*astuple(outcome)[1:6], self._report_stamp(outcome)]
                 for outcome in outcomes
             }
         if self.given and self.given.categories:
@@ -99,7 +101,7 @@ class Project:
         self.rows = self._read_rows(within)
         data = self._dataset()
         files = list(self._files(data, self.rows))
-        self._check_files((file.name for file in files), [row.outcome.name for row in self.rows])
+        self._check_files((file.name for file in files), [image.name for image in data.images])
         if self.exports:
             write_files(self.folder, {CLASSES_FILE: data.classes.encode()})
         write_changed(self.folder, self.record, files)
@@ -118,10 +120,9 @@ class Project:
     def _read_rows(self, within: Path | None) -> list[Row]:
         rows = {}
         for name, (status, error, has_result, iou, shape, seen) in self.record.outcomes.items():
-            if seen == self._report_stamp(name):
-                rows[name] = Row(
-                    Outcome(name, Status(status), error, has_result, iou, tuple(shape))
-                )
+            outcome = Outcome(name, Status(status), error, has_result, iou, tuple(shape))
+            if seen == self._report_stamp(outcome):
+                rows[name] = Row(outcome)
         subfolders = self._subfolders() | ({self.name_of(within / "_")[:-1]} if within else set())
         for name, stem, report in reports_in(self.folder, subfolders):
             outcome = rows[name].outcome if name in rows else Outcome(name, Status.DONE, "", True)
@@ -175,9 +176,13 @@ class Project:
         check_files(self.folder, self.record, names, inputs, self.overwrite)
 
     def _subfolders(self) -> set[str]:
-        names = (PurePosixPath(name) for name in (*self.record.outcomes, *self.record.images))
-        return {str(name.parent) for name in names if not name.is_absolute()}
+        names = [
+            name for name, entry in self.record.outcomes.items() if entry[0] != Status.NO_IMAGE
+        ]
+        return {str(PurePosixPath(name).parent) for name in (*names, *self.record.images)}
 
-    def _report_stamp(self, name: str) -> str | None:
-        stem = PurePosixPath(name).parent / stem_of(self.source / name)
+    def _report_stamp(self, outcome: Outcome) -> str | None:
+        if outcome.status is Status.NO_IMAGE:  # Its name may be any text from a data set.
+            return None
+        stem = PurePosixPath(outcome.name).parent / stem_of(self.source / outcome.name)
         return stamp(report_path(self.folder, str(stem)))

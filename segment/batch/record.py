@@ -59,7 +59,9 @@ def read_record(folder: Path) -> Record:
     try:
         content = json.loads((folder / RECORD).read_bytes())
         version = content.pop("format_version")
-        if version == FORMAT_VERSION and all(map(is_within, content["files"])):
+        if version == FORMAT_VERSION and all(
+            map(is_within, [*content["files"], *content["images"]])
+        ):
             return Record(**content)
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         ours = (name for name, text in _OUR_OPENINGS.items() if text in _opening(folder / name))

@@ -72,6 +72,7 @@ def result_of(stem: str, report: Report) -> Result:
     ]
     names = tuple(sys.intern(n) if (n := report["names"].get(at)) else None for at in values)
     ids = tuple(report["ids"].get(at) for at in values)
+    finds_all = bool(report["options"].get("find_all"))
     # Version 0.1 kept no checksums, but no two of its runs took the same time.
     written = list(report["checksums"].values()) or report["seconds"]
     content = [report["inputs"]["photo"]["sha256"], written, values]
@@ -82,15 +83,21 @@ def result_of(stem: str, report: Report) -> Result:
         " ".join(f"{value}={area}" for value, area in report["areas"].items()),
         report["seconds"]["total"],
         report["marks"] or "",
-        tuple(report["notes"]),
+        (*report["notes"], *(() if finds_all else _notes_on_empty(report))),
         report.get("confidence"),
         report["background"],
         tuple(map(int, values)),
         names,
         ids,
-        bool(report["options"].get("find_all")),
+        finds_all,
         digest(json.dumps([__version__, content]).encode())[:16],
     )
+
+
+def _notes_on_empty(report: Report) -> Iterator[str]:
+    for value, name in report["names"].items():
+        if not report["areas"][value] and int(value) != report["background"]:
+            yield f"Object {value} ({name}) came out empty and is left out: mark a point on it."
 
 
 def reports_in(folder: Path, subfolders: Iterable[str]) -> Iterator[tuple[str, str, Report]]:

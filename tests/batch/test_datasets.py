@@ -12,8 +12,19 @@ from PIL import Image, ImageOps
 from pycocotools import mask as coco_mask
 from pycocotools.coco import COCO
 
+from segment.batch.results import result_of
 from tests.annotations import scenes
-from tests.cases import command, disc_marks, disc_photo, load, refusal, save, save_case, summary
+from tests.cases import (
+    command,
+    disc_marks,
+    disc_photo,
+    load,
+    refusal,
+    report,
+    save,
+    save_case,
+    summary,
+)
 
 pytestmark = [
     pytest.mark.usefixtures("in_process"),
@@ -93,13 +104,13 @@ def test_a_detection_data_set_becomes_a_segmentation_one(photos, out):
 
 def test_an_entry_costs_or_changes_its_own_image_alone(photos, out):
     scenes.save_photo(photos / "empty.png")
-    given = scenes.coco_boxes(["a.png", "b.png", "empty.png", "absent.png"])
+    given = scenes.coco_boxes(["a.png", "b.png", "empty.png", "b/../\0absent.png"])
     del given["annotations"][6:9]
     batch(photos, out, given, "--only", "coco,yolo")
     given["annotations"][4]["bbox"] = [5, 5, "wide", 9]
     printed = batch(photos, out, given, "--only", "labels", status=1)
     assert [row["status"] for row in summary(out).values()] == [
-        *("up to date", "no image", "failed", "no objects")
+        *("up to date", "failed", "no image", "no objects")
     ]
     assert "b.png: failed" in printed.stderr and "annotation 2 is malformed" in printed.stderr
     assert annotations(out) == {"a.png": [4, 17, 4], "empty.png": []}
@@ -166,3 +177,20 @@ def test_one_box_serves_every_image_and_trainers_get_them_upright(photos, out):
 def test_an_export_never_replaces_the_annotations_that_it_is_made_from(photos, out):
     batch(photos, out, scenes.coco_boxes(["a.png"]), "--only", "coco")
     assert "input" in refusal("batch", photos, "-o", out, "-s", out / "coco.json", "--overwrite")
+
+
+def test_an_object_that_comes_out_empty_is_named(photos, out):
+    batch(photos, out, scenes.coco_boxes(["a.png"]), "--only", "coco")
+    emptied = report(out, "a")
+    emptied["areas"]["3"] = 0
+    result = result_of("a", emptied)
+    assert result.names == ("tile", "tile") and "(ring) came out empty" in result.notes[-1]
+
+
+def test_a_box_round_nothing_in_particular_is_the_least_certain(photos, out):
+    given = scenes.coco_boxes(["a.png", "b.png"])
+    given["annotations"][5]["bbox"] = [5, 50, 25, 25]
+    batch(photos, out, given, "--only", "labels")
+    good, bad = (float(row["confidence"]) for row in summary(out).values())
+    assert good > 0.5 > bad
+    assert f"--confidence: {int(1000 * bad)}" in (out / "index.html").read_text()

@@ -1,10 +1,13 @@
 import csv
 import json
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
+from segment import examples
 from tests.cases import (
+    agreement,
     command,
     contents,
     disc,
@@ -151,3 +154,13 @@ def test_the_objects_of_all_images_are_in_one_table(photos, out):
     assert [(row["image"], row["object"]) for row in rows] == [("a.png", "1"), ("b.png", "1")]
     assert int(rows[1]["area"]) == (load(out / "b.labels.png") == 1).sum()
     assert summary(out)["a.png"]["counts"].endswith("1=1")
+
+
+def test_an_example_is_fitted_once_and_serves_images_without_marks(photos, out, monkeypatch):
+    (photos / "b.marks.png").unlink()
+    learn = Mock(wraps=examples.learn)
+    monkeypatch.setattr(examples, "learn", learn)
+    command("batch", photos, "-o", out, "--example", photos / "a.png", "--only", "coco")
+    assert learn.call_count == 1
+    assert agreement(load(out / "b.labels.png") == 1, disc()) > 0.95
+    assert len(json.loads((out / "coco.json").read_bytes())["annotations"]) == 2

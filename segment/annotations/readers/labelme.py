@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import math
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -24,13 +25,18 @@ def read(text: bytes, shape: tuple[int, ...]) -> list[MarkedObject]:
     content = json.loads(text)
     check_size(content.get("imageWidth"), content.get("imageHeight"), shape)
     shapes = [entry for entry in content["shapes"] if entry.get("label") != IGNORED_NAME]
-    parts = list(zip(shapes, each("shape", shapes, _object), strict=True))
+    parts = zip(shapes, each("shape", shapes, _object), strict=True)
     groups: dict[object, MarkedObject] = {}
-    for entry, part in sorted(parts, key=lambda pair: _extent(pair[1]) is None):
-        # An ungrouped point or line within an object of its class is a mark on that object.
-        holders = (key for key, other in groups.items() if _lies_on(part, other))
-        group = entry.get("group_id")
-        key = next(holders, len(groups)) if group is None else (part.name, group)
+    extents: dict[str | None, list[tuple[object, list[float]]]] = defaultdict(list)
+    for entry, part in sorted(parts, key=lambda pair: bool(pair[1].points or pair[1].lines)):
+        group, marks = entry.get("group_id"), sum(part.lines, part.points)
+        key: object = len(groups) if group is None else (part.name, group)
+        if not marks:
+            extents[part.name].append((key, list(part.box or _bounds(sum(part.polygons, ())))))
+        elif group is None:
+            # An ungrouped point or line within an object of its class is a mark on that object.
+            span = _bounds(marks)
+            key = next((at for at, extent in extents[part.name] if _holds(extent, span)), key)
         groups[key] = _merged(groups[key], part) if key in groups else part
     return list(groups.values())
 
@@ -46,7 +52,10 @@ def _object(entry: dict) -> MarkedObject:
         case "circle":
             return replace(blank, polygons=(_circle(*vertices(points, 2)),))
         case "mask":
-            return replace(blank, polygons=outlines(_mask(entry["mask"]), points[0]))
+            polygons = outlines(_mask(entry["mask"]), points[0])
+            return replace(
+                blank, polygons=polygons, box=None if polygons else corners(_bounds(points))
+            )
         case "point" | "points":
             return replace(blank, points=points)
         case "line" | "linestrip":
@@ -71,16 +80,8 @@ def _bounds(points: Vertices) -> list[float]:
     return [*np.min(points, axis=0), *np.max(points, axis=0)]
 
 
-def _extent(item: MarkedObject) -> list[float] | None:
-    boxed = (item.box[:2], item.box[2:]) if item.box else ()
-    points = sum(item.polygons, vertices(boxed))
-    return _bounds(points) if points else None
-
-
-def _lies_on(part: MarkedObject, other: MarkedObject) -> bool:
-    extent = _extent(other) if part.name == other.name and _extent(part) is None else None
-    points = np.array(sum(part.lines, part.points))
-    return extent is not None and bool(((extent[:2] <= points) & (points <= extent[2:])).all())
+def _holds(outer: list[float], inner: list[float]) -> bool:
+    return all(outer[axis] <= inner[axis] and inner[axis + 2] <= outer[axis + 2] for axis in (0, 1))
 
 
 def _merged(first: MarkedObject, second: MarkedObject) -> MarkedObject:
