@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from segment.errors import InputError
@@ -36,6 +37,10 @@ class Table:
     columns: dict[str, int]
     rows: list[Row]
 
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        return any(re.fullmatch(r"\d+,\d+", cell) for _, cells in self.rows for cell in cells)
+
     def text(self, row: Row, name: str) -> str:
         cells, column = row[1], self.columns[name]
         return cells[column] if column < len(cells) else ""
@@ -43,8 +48,9 @@ class Table:
     def number(self, row: Row, name: str) -> float:
         cell = self.text(row, name)
         found = f"row {row[0]} has {cell!r} as {name}"
-        if re.fullmatch(r"[1-9]\d?,\d{3}", cell):
-            raise InputError(f"{found}, which reads two ways: drop the comma.")
+        grouped = re.fullmatch(r"[1-9]\d?([,.])\d{3}", cell)
+        if grouped and (grouped[1] == "," or self._has_decimal_commas):
+            raise InputError(f"{found}, which reads two ways: write thousands with no separator.")
         value = parse_number(cell)
         if value is None:
             raise InputError(f"{found}: write a number, or remove the row.")
@@ -58,7 +64,7 @@ def read_table(path: Path, dimensions: int) -> Table:
     if "\0" in text:
         raise InputError("this is not UTF-8 text: save it as CSV UTF-8.")
     axes = [*"xyz"[:dimensions]]
-    splits = [_split(text.splitlines(), delimiter) for delimiter in _DELIMITERS]
+    splits = [_split(text.splitlines(keepends=True), delimiter) for delimiter in _DELIMITERS]
     for table in _under_headers(splits, axes):
         return table
     # Commas come last, because beside another delimiter they are decimal marks.

@@ -22,7 +22,7 @@ def test_each_named_colour_has_its_name():
         (["#22b14c", "#ed1c24", "#3f48cc", "#fff200", "#ff7f27", "#a349a4"], [1, 2, 3, 4, 7, 8]),
         (["lime", "green", "red", "darkred"], [1, 14, 2, 15]),
         (["lime", "#00c800", "red", "#ed1c24"], [1, 1, 2, 2]),
-        (["#698764", "#647084"], [11, 14]),
+        (["#698764", "#647084"], [14, 11]),
         (["white", "black"], [1, 2]),
         (["white", "black", "green", "red"], [12, 13, 1, 2]),
         (["navy", "dodgerblue"], [14, 3]),

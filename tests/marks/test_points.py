@@ -129,6 +129,7 @@ def test_points_in_a_stack(read):
         ("5,10", "row 3 has '' as label"),
         ("5,10,1.5", "row 3 has the label 1.5"),
         ('"1,234",10,2', "row 3 .* reads two ways"),
+        ('1.234,"10,5",2', "row 3 .* reads two ways"),
         ("3,4,2", "row 2 .* and row 3 .* two labels"),
     ],
 )
