@@ -113,16 +113,16 @@ def _from_raster(
 def _from_paints(
     strokes: np.ndarray, paints: list[Color], source: str, links: _Links
 ) -> tuple[Marks, _Links]:
-    """`strokes` numbers the paints from 1."""
+    """`strokes` numbers the paints from 1, and is overwritten."""
     wanted, apart = (text if paints and text and not text.isdecimal() else None for text in links)
     labels = label_paints(paints, wanted, apart)
     colors = dict(sorted(dict(zip(labels[::-1], paints[::-1], strict=True)).items()))
-    array = strokes.astype(np.min_scalar_type(max(labels, default=0)))
+    array = strokes.astype(np.min_scalar_type(max([len(paints), *labels])), copy=False).ravel()
     marked = np.flatnonzero(array != 0)
-    array.flat[marked] = np.array([0, *labels])[strokes.flat[marked]]
+    array[marked] = np.array([0, *labels], array.dtype)[array[marked]]
     if len(colors) < len(paints):
         source += f", with {len(paints)} close shades as {len(colors)}"
-    prompts = Prompts(array, tuple(map(Segment, colors)))
+    prompts = Prompts(array.reshape(strokes.shape), tuple(map(Segment, colors)))
     marks = Marks(prompts, {label: label for label in colors}, source, colors=colors)
     return marks, (str(OBJECT) if wanted else links[0], str(BACKGROUND) if apart else links[1])
 

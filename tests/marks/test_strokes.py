@@ -218,12 +218,12 @@ def test_enlarged_shades_in_a_palette_are_no_labels(read, ground):
     assert_strokes(read(image.resize((3 * SIZE[0], 3 * SIZE[1]))), [1, 2])
 
 
-@pytest.mark.parametrize("width", [2, 9])
+@pytest.mark.parametrize("width", [1, 2, 9])
 def test_any_change_in_a_lossless_copy_is_paint(read, width):
     grain = np.random.default_rng(0).integers(-3, 4, SHAPE)
     wall = Image.fromarray((np.linspace(110, 130, SIZE[0]) + grain).astype(np.uint8)).convert("RGB")
     muted = [(100, 138, 98), (150, 110, 108), (100, 112, 145)]
-    covers = [coverage(line, width) for line in LINES]
+    covers = [coverage(line, width) if width > 1 else coverage(line, 1) > 0.5 for line in LINES]
     assert_strokes(read(paint(wall, muted, covers), photo=as_photo(wall)), [1, 2, 3], covers, 0.95)
     pale = wall.point(lambda value: 237 + (value - 120) // 4)
     copy = paint(pale, [(250, 250, 250), RED], covers)

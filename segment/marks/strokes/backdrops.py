@@ -101,7 +101,7 @@ def _painted_on_copy(
         nearest = reduce(np.minimum, (distance(painted.under, c[:, None]) for c in raster.palette))
         painted = painted[painted.strength > 2.0 * nearest + ALIKE]
     # Blur changes the photo's edges too, but leaves thin traces of the colours beside them.
-    kept = painted.around(painted.image(painted.strength), 2).all(axis=0)
+    kept = painted.around(painted.image(painted.strength), 2).min(axis=0) > 0
     thin = painted[~kept]
     beside = thin.around(original.reshape(-1, 3), 1)
     blurred = thin.color.clip(beside.min(axis=0).T, beside.max(axis=0).T)

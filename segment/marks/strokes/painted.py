@@ -56,7 +56,10 @@ class PaintedPixels:
     def around(self, image: np.ndarray, *reaches: int) -> np.ndarray:
         """A flat picture's values in 8 directions at each of these distances. Rows wrap round."""
         steps = [reach * (y * self.shape[1] + x) for reach in reaches for y, x in DIRECTIONS]
-        return np.array([image.take(self.where + step, axis=0, mode="clip") for step in steps])
+        found = np.empty((len(steps), len(self), *image.shape[1:]), image.dtype)
+        for step, row in zip(steps, found, strict=True):
+            image.take(self.where + step, axis=0, out=row, mode="clip")
+        return found
 
 
 def painted_on_layer(rgb: np.ndarray, alpha: np.ndarray, noise: float) -> PaintedPixels:

@@ -22,7 +22,7 @@ _RAY = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96)
 def separate_paints(painted: PaintedPixels) -> tuple[np.ndarray, list[Color]]:
     """A flat picture with each stroke's paint numbered from 1, and the colours of those paints."""
     strength = painted.image(painted.strength)
-    some = painted.sample(4000)
+    some = painted.sample(1000)
     is_pencil = _has_hard_edges(some, strength)
     is_filled = len(painted) == strength.size and not painted.noise
     if is_pencil or is_filled or set(_colors(some)) <= set(exact_labels()):
@@ -84,10 +84,9 @@ def _find_paints(left: PaintedPixels, strength: np.ndarray, is_pencil: bool) -> 
         clear = not some.noise or (some.around(strength, 1, 2) > 0).all(axis=0).mean() > 0.3
         paint = replace(paint, pixels=some, solid=bool(solid[taken].any()), clear=bool(clear))
         left, solid = left[~taken], solid[~taken]
-        is_major = len(where) > 0.2 * total
-        if _is_stroke(paint, strength) and (
-            is_major or not _is_crossing(paint, paints, owner, strength)
-        ):
+        if not _is_stroke(paint, strength):
+            continue
+        if len(where) > 0.2 * total or not _is_crossing(paint, paints, owner, strength):
             paints.append(paint)
             owner[where] = len(paints)
             apart = solid | ~left.around(owner, *range(1, 5 if left.noise else 3)).any(axis=0)
@@ -98,11 +97,13 @@ def _find_paints(left: PaintedPixels, strength: np.ndarray, is_pencil: bool) -> 
 
 
 def _is_stroke(paint: Paint, strength: np.ndarray) -> bool:
-    """Unlike a speck, a faint stroke shows by its width, and a thin one by its strength."""
-    pixels = paint.pixels
+    """Unlike a speck, a stroke is wide, or strong, or repeats its very colour in a clean file."""
+    pixels, noise = paint.pixels, paint.pixels.noise
     company = (pixels.around(strength, 1) > 0).sum(axis=0)
-    strong = (pixels.strength > 24 + 5 * pixels.noise) & (company >= (4 if pixels.noise else 0))
-    return bool((strong | (company >= 7)).sum() >= max(8 if pixels.noise else 1, 0.3 * len(pixels)))
+    strong = (pixels.strength > 24 + 5 * noise) & (company >= (4 if noise else 0))
+    if not noise and (pixels.color.T == paint.color).all(axis=1).sum() >= 8:
+        return True
+    return bool((strong | (company >= 7)).sum() >= max(8 if noise else 1, 0.3 * len(pixels)))
 
 
 def _is_crossing(paint: Paint, known: list[Paint], owner: np.ndarray, strength: np.ndarray) -> bool:
@@ -135,7 +136,7 @@ def _assign(
     lone = same.sum(axis=0) < (2 if painted.noise else 0)
     best[unsure[lone | (~same & (beside > 0)).any(axis=0)]] = 0
     used = np.bincount(best, minlength=len(paints) + 1)[1:] > 0
-    owner[painted.where] = np.append(0, used.cumsum())[best]
+    owner[painted.where] = np.append(0, used.cumsum()).astype(np.uint8).take(best)
     return owner, [paint.color for paint, is_used in zip(paints, used, strict=True) if is_used]
 
 
