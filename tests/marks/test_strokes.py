@@ -177,6 +177,10 @@ def test_a_fully_painted_canvas(read, step):
     np.testing.assert_array_equal(read(canvas).array, np.where(canvas[..., 0] == RED[0], 2, 1))
 
 
+def test_soft_edges_on_a_filled_canvas_are_no_paints(read):
+    assert read(paint(RED, [GREEN], [coverage(LINES[2], 20)])).colors == {1: GREEN, 2: RED}
+
+
 def test_an_editors_indices_do_not_decide(read):
     image = indexed(label_image([2, 0, 1], unmarked=3), [RED, BLUE, GREEN, WHITE])
     assert_strokes(read(image), [1, 2, 3])

@@ -21,16 +21,16 @@ _RAY = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96)
 
 def separate_paints(painted: PaintedPixels) -> tuple[np.ndarray, list[Color]]:
     """A flat picture with each stroke's paint numbered from 1, and the colours of those paints."""
-    strength = painted.image(painted.strength)
-    some = painted.sample(1000)
+    strength, some = painted.image(painted.strength), painted.sample(1000)
     is_pencil = _has_hard_edges(some, strength)
     is_filled = len(painted) == strength.size and not painted.noise
     if is_pencil or is_filled or set(_colors(some)) <= set(exact_labels()):
         _, first, numbers = np.unique(pack(painted.color), return_index=True, return_inverse=True)
         colors = _colors(painted[first])
         are_ours = set(colors) <= set(exact_labels()) and _is_opaque(painted)
-        # Few colours may include crossings, and on a filled canvas many may include soft edges.
-        if are_ours or (is_pencil if len(colors) > len(NAMED_COLORS) else is_filled):
+        # A pencil's few colours may include crossings, and a canvas's rare ones soft edges.
+        are_areas = is_filled and np.bincount(numbers).min() > 0.01 * len(painted)
+        if are_ours or are_areas or (is_pencil and len(colors) > len(NAMED_COLORS)):
             check_label_count(len(colors))
             return painted.image(numbers.astype(np.uint16) + 1), colors
     # Over a photo, strength varies with what is beneath.
@@ -101,9 +101,8 @@ def _is_stroke(paint: Paint, strength: np.ndarray) -> bool:
     pixels, noise = paint.pixels, paint.pixels.noise
     company = (pixels.around(strength, 1) > 0).sum(axis=0)
     strong = (pixels.strength > 24 + 5 * noise) & (company >= (4 if noise else 0))
-    if not noise and (pixels.color.T == paint.color).all(axis=1).sum() >= 8:
-        return True
-    return bool((strong | (company >= 7)).sum() >= max(8 if noise else 1, 0.3 * len(pixels)))
+    shown = (strong | (company >= 7)).sum() >= max(8 if noise else 1, 0.3 * len(pixels))
+    return bool(shown) or (not noise and _colors(pixels).count(paint.color) >= 8)
 
 
 def _is_crossing(paint: Paint, known: list[Paint], owner: np.ndarray, strength: np.ndarray) -> bool:
