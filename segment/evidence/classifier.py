@@ -11,7 +11,7 @@ from segment.evidence.exposure import Exposure
 from segment.evidence.features import Features
 from segment.evidence.logistic import Logistic, as_scores
 from segment.evidence.source import Scale
-from segment.graph.filters import blur, blur_reach, middle, midrange
+from segment.graph.filters import blur, blur_reach, extremes, middle
 from segment.graph.grid import Index
 from segment.graph.pyramid import Level
 
@@ -117,7 +117,8 @@ class PixelClassifier:
         rows = []
         for odds in np.hstack([self.logistic.predict(chunk) for chunk in chunks]):
             odds = odds.reshape(shape + 2 * halo)
-            halfway = blur(midrange(odds, radii), source.sizes, 0, _STEP_VARIANCE)
+            low, high = extremes(odds, radii)
+            halfway = blur((low + high) / 2, source.sizes, 0, _STEP_VARIANCE)
             rows.append((middle(odds, shape) - _HALFWAY * halfway).ravel())
         return np.stack(rows) / (1 - _HALFWAY)
 

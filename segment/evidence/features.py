@@ -10,12 +10,13 @@ from itertools import combinations, pairwise, product
 import numpy as np
 from scipy import ndimage
 
-from segment.graph.filters import blur, blur_reach, middle
+from segment.graph.filters import blur, blur_reach, extremes, middle
 from segment.graph.grid import Index, Shape, downsample, interpolate
 from segment.graph.pyramid import Level
 
 _VARIANCES = (0.5, 1.5, 5.5, 21.5)
 _ROUGHNESS_VARIANCE = 13.5
+_STEP_RADIUS = 2
 _CONTEXT_STEP, _CONTEXT_BLUR = 8, 2.0
 _TILE_VALUES = {2: 1 << 21, 3: 1 << 22}
 
@@ -40,7 +41,7 @@ class Features:
         sigmas = (0, *(_CONTEXT_BLUR * _CONTEXT_STEP / self.sizes / self._steps))
         coarse = self._channels(downsample(level.values, self._steps))
         self._context = ndimage.gaussian_filter(coarse, sigmas, truncate=3)
-        self.count = 3 * len(matrix) + 2 * len(_VARIANCES) - 1
+        self.count = 4 * len(matrix) + 2 * len(_VARIANCES) - 1
 
     def tiles(self) -> Iterator[Index]:
         """Boxes of nearly equal size that cover the image."""
@@ -61,10 +62,11 @@ class Features:
         return features.reshape(self.count, -1)
 
     def _maps(self, box: Index, shape: Shape) -> Iterator[np.ndarray]:
-        """The colours come first, one for each channel."""
+        """First come each channel's stepped colours, and then its smooth ones."""
         channels = self._channels(self._padded(box))
         fine = [blur(channel, self.sizes, 0, _VARIANCES[0]) for channel in channels]
         colors = [blur(channel, self.sizes, *_VARIANCES[:2]) for channel in fine]
+        yield from (self._stepped(color, shape) for color in colors)
         yield from colors
         yield from fine
         for number, color in enumerate(colors):
@@ -76,6 +78,15 @@ class Features:
         for start, stop in pairwise((_VARIANCES[1], *_VARIANCES[1:])):
             smooth = blur(smooth, self.sizes, start, stop)
             yield from self._curvatures(smooth, stop, shape)
+
+    def _stepped(self, color: np.ndarray, shape: Shape) -> np.ndarray:
+        """The nearer of the extremes round each pixel, which turns a blurred edge into a step.
+
+        Else the rim of a bright object would have the colour of a dim one.
+        """
+        radii = tuple(round(_STEP_RADIUS / size) for size in self.sizes)
+        low, high = extremes(middle(color, tuple(shape + 2 * np.array(radii))), radii)
+        return low + (high - low) * (2 * middle(color, shape) > low + high)
 
     def _channels(self, values: np.ndarray) -> np.ndarray:
         flat = values.reshape(-1, values.shape[-1]).astype(np.float32, copy=False)

@@ -43,8 +43,8 @@ LOGISTIC = LogisticParameters()
 class Logistic:
     """Attributes:
     centre, scale: (features, 1), which standardise them.
-    prototypes: (p, colors), standardised. There may be none.
-    weights: (k, features + p + 1), but only the first row of two.
+    prototypes: (p, 2 × colors), standardised. There may be none.
+    weights: (k, terms), but only the first row of two.
     """
 
     centre: np.ndarray
@@ -57,17 +57,19 @@ class Logistic:
         """A class with no example of its own gets what looks like no other.
 
         Args:
-            features: (features, m). The first `colors` of them are colours.
+            features: (features, m). It starts with `colors` stepped colours, which serve only the
+                prototypes, and as many smooth ones.
             labels: (m,), from 1 to `count`, or 0 for a sample of all pixels.
         """
         sample, marked = _compressed(features[:, labels == 0]), labels > 0
         spread = sample.std(axis=1, keepdims=True)
         spread = np.maximum(spread, 0.01 * spread.max() + np.float32(1e-6))
         scale = spread ** (LOGISTIC.evenness - 1) / spread.mean() ** LOGISTIC.evenness
-        none = np.zeros((0, colors), np.float32)
+        none = np.zeros((0, 2 * colors), np.float32)
         linear = cls(sample.mean(axis=1, keepdims=True), scale, none, none)
         own = features[:, marked], labels[marked]
-        curved = replace(linear, prototypes=_prototypes(linear._terms(own[0])[:colors], own[1]))
+        standard = (_compressed(own[0]) - linear.centre) * scale
+        curved = replace(linear, prototypes=_prototypes(standard[: 2 * colors], own[1]))
         errors = [_error(model._terms(own[0]), own[1], count) for model in (linear, curved)]
         model = curved if errors[1] < LOGISTIC.worth * (errors[0] - _SLIGHT_ERROR) else linear
         return replace(model, weights=_self_trained(model._terms(features), labels, count))
@@ -85,7 +87,7 @@ class Logistic:
             distances = np.square(standard[: len(prototype)] - prototype[:, None]).sum(axis=0)
             np.divide(LOGISTIC.height * LOGISTIC.width, distances + LOGISTIC.width, out=bump)
         terms[-1] = 1
-        return terms
+        return terms[self.prototypes.shape[1] // 2 :]
 
 
 def as_scores(odds: np.ndarray) -> np.ndarray:

@@ -34,14 +34,14 @@ def blur_reach(size: float, start: float, stop: float) -> int:
     return sum(gap for gap, _ in _passes(start / size**2, stop / size**2))
 
 
-def midrange(array: np.ndarray, radii: Shape) -> np.ndarray:
-    """Halfway between the least and the greatest value within so many cells."""
+def extremes(array: np.ndarray, radii: Shape) -> tuple[np.ndarray, np.ndarray]:
+    """The least and the greatest value within so many cells."""
     low = high = array
     for axis, radius in enumerate(radii):
         for gap in (1, *[2] * (radius - 1), 1) if radius else ():
             here, there = along(axis, slice(-gap)), along(axis, slice(gap, None))
             low, high = np.minimum(low[here], low[there]), np.maximum(high[here], high[there])
-    return (low + high) / 2
+    return low, high
 
 
 def middle(array: np.ndarray, shape: Shape, move: np.ndarray | int = 0) -> np.ndarray:

@@ -13,7 +13,7 @@ from segment.graph.pyramid import Level
 from segment.multiscale.cleanup import clean_labels, least_evidence
 from segment.multiscale.strokes import over_whole_objects
 from segment.options import Options
-from segment.prompts import Prompts
+from segment.prompts import BACKGROUND, OBJECT, Prompts
 from segment.solution import Solution
 from segment.solve_log import SolveLog
 from segment.solvers.class_marks import class_marks
@@ -63,7 +63,16 @@ class Fitted:
     def of(cls, examples: Sequence[Marked], background: int | None) -> "Fitted":
         used = [np.unique(marks[marks != 0]) for _, marks in examples]
         labels = np.unique(np.concatenate([[0, background or 0], *used]).astype(np.int64))
-        _check_count(len(labels) - 1)
+        if not np.setdiff1d(labels, [0, background or 0]).size:
+            raise InputError("The objects have no marks. Paint a stroke on a few of them.")
+        if len(labels) == 2:  # Objects alone are marked.
+            background = BACKGROUND if labels[1] != BACKGROUND else OBJECT
+            labels = np.sort(np.append(labels, background))
+        if len(labels) - 1 > MAX_CLASSES:
+            raise InputError(
+                f"The marks hold {len(labels) - 1:,} classes, and the limit is {MAX_CLASSES}. Give "
+                "all objects of a kind one label."
+            )
         numbered = [(image, _numbered(marks, labels)) for image, marks in examples if marks.any()]
         pixels = PixelClassifier.fit(numbered, len(labels) - 1)
         number = background and int(labels.searchsorted(background))
@@ -96,16 +105,6 @@ class Fitted:
 def _rank(pixels: PixelClassifier, image: Level, log: SolveLog) -> Ranking:
     with log.stage("classify"):
         return pixels.rank(image, log.settings().tick or (lambda: None))
-
-
-def _check_count(count: int) -> None:
-    if count < 2:
-        raise InputError("The marks hold only one class. Mark the objects, and the background too.")
-    if count > MAX_CLASSES:
-        raise InputError(
-            f"The marks hold {count:,} classes, and the limit is {MAX_CLASSES}. Give all objects "
-            "of a kind one label."
-        )
 
 
 def _numbered(marks: np.ndarray, labels: np.ndarray) -> np.ndarray:
