@@ -70,7 +70,8 @@ class PixelClassifier:
 
     @classmethod
     def fit(cls, examples: Sequence[Marked], count: int) -> "PixelClassifier":
-        exposure, mixing = Exposure.of(examples[0][0]), _mixing(*examples[0])
+        exposure = Exposure.of(examples[0][0])
+        mixing = _mixing(*examples[0], exposure.is_rgb)
         samples = [_sample(_features(at, exposure, mixing), at, marks) for at, marks in examples]
         features, labels = map(np.hstack, zip(*samples, strict=True))
         return cls(
@@ -132,13 +133,13 @@ def _features(image: Level, exposure: Exposure, mixing: np.ndarray) -> Features:
     return Features(image, matrix, -matrix @ own.level)
 
 
-def _mixing(image: Level, marks: np.ndarray) -> np.ndarray:
+def _mixing(image: Level, marks: np.ndarray, is_rgb: bool) -> np.ndarray:
     """Principal axes of the channels, the first being that along which the classes differ most."""
     cells = _marked_cells(marks)
     marked, labels = image.at(cells).astype(np.float64), marks.take(cells)
     pixels = np.vstack([image.at(image.sample(_UNMARKED_SAMPLES)), marked])
     centre, units = pixels.mean(axis=0), pixels.std(axis=0)
-    units = np.where(units > 0, units, units.max() or 1)
+    units = np.where(is_rgb | (units == 0), units.max() or 1, units)
     means = [marked[labels == label].mean(axis=0) for label in np.unique(labels)]
     standard, apart = (pixels - centre) / units, (np.array([centre, *means]) - means[0]) / units
     scatter = standard.T @ standard / len(standard) + 100 * apart.T @ apart

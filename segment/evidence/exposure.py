@@ -7,24 +7,26 @@ import numpy as np
 from segment.graph.pyramid import Level
 
 _SAMPLES = 12_000
-_NEAR, _FAR = 2, 12  # Pixels between the two ends of a step.
+_NEAR, _FAR = 2, 6  # Pixels between the two ends of a step.
 _LEAST_SLACK, _MOST_SLACK = 1.2, 4.0
 _CLEAR = 12.0  # A contrast of so many times the noise is more than the background's own.
 
 
 @dataclass(frozen=True)
 class Exposure:
-    """Three things that grow with exposure. Each has one value for each channel.
+    """Three things that grow with exposure, each with a value for each channel.
 
     Attributes:
         level: The median, which stands for the background.
         noise: The typical step between close pixels.
         contrast: The typical step across an edge. It depends little on how many edges there are.
+        is_rgb: Whether the channels are a photo's colours, which share one exposure and one unit.
     """
 
     level: np.ndarray
     noise: np.ndarray
     contrast: np.ndarray
+    is_rgb: bool
 
     @classmethod
     def of(cls, image: Level) -> "Exposure":
@@ -44,25 +46,28 @@ class Exposure:
         far = steps(_FAR)
         far = np.minimum(far, far[:, len(cells) * 998 // 1000, None])  # Hot pixels do not count.
         contrast = (far**3).sum(axis=1) / np.maximum((far**2).sum(axis=1), 1e-300)
-        return cls(np.median(values, axis=1), noise, contrast)
+        is_rgb = len(values) == 3 and image.values.dtype == np.uint8
+        return cls(np.median(values, axis=1), noise, contrast, is_rgb)
 
     def gain_over(self, other: "Exposure") -> np.ndarray:
         """For each channel: the ratio of the contrasts, as far as the backgrounds bear it out.
 
         An image that only lacks objects has less contrast too, but the same level and noise.
         """
-        level, noise, contrast = (
-            np.divide(mine, its, out=np.full(len(mine), np.nan), where=(mine > 0) & (its > 0))
-            for mine, its in zip(vars(self).values(), vars(other).values(), strict=True)
-        )
+        level, noise = _ratio(self.level, other.level), _ratio(self.noise, other.noise)
         slack = np.minimum(self._slack(), other._slack())
         low = np.fmax(np.fmin(level, noise) / slack, noise / _MOST_SLACK)
-        gain = np.fmin(np.fmax(contrast, low), np.fmax(level, noise) * slack)
+        high = np.fmax(level, noise) * slack
+        gain = np.fmin(np.fmax(_ratio(self.contrast, other.contrast), low), high)
         gain = np.nan_to_num(gain, nan=1.0)
-        # The red, green and blue of a photo share one exposure.
-        return np.full(3, np.exp(np.log(gain).mean())) if len(gain) == 3 else gain
+        return np.full(3, np.exp(np.log(gain).mean())) if other.is_rgb else gain
 
     def _slack(self) -> np.ndarray:
         """The factor by which the contrast may overrule the background: more, the clearer it is."""
         clarity = self.contrast / (_CLEAR * self.noise + 1e-6 * self.contrast + 1e-300)
         return clarity.clip(_LEAST_SLACK, _MOST_SLACK)
+
+
+def _ratio(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """NaN where it says nothing."""
+    return np.divide(one, other, out=np.full(len(one), np.nan), where=(one > 0) & (other > 0))

@@ -15,7 +15,7 @@ from segment.graph.grid import Index, Shape, downsample, interpolate
 from segment.graph.pyramid import Level
 
 _VARIANCES = (0.5, 1.5, 5.5, 21.5)
-_ROUGHNESS_VARIANCE = 13.5
+_ROUGHNESS_VARIANCE = 5.5
 _STEP_RADIUS = 2
 _CONTEXT_STEP, _CONTEXT_BLUR = 8, 2.0
 _TILE_VALUES = {2: 1 << 21, 3: 1 << 22}

@@ -33,7 +33,7 @@ class LogisticParameters:
     height: float = 5.0
     worth: float = 0.6
     unmarked: float = 1.0
-    rounds: int = 3
+    rounds: int = 5
 
 
 LOGISTIC = LogisticParameters()
