@@ -14,6 +14,7 @@ import tifffile
 from PIL import Image, ImageCms, ImageOps
 
 from segment.errors import InputError, SegmentError
+from segment.io.decoding import decode
 from segment.io.photos import photo_pixels, read_photo
 from tests.marks.painting import GREEN, PICTURE, RED, SHAPE, paint, save
 
@@ -240,6 +241,7 @@ def test_huge_files_are_refused_under_a_memory_cap(tmp_path):
         np.lib.format.write_array_header_1_0(file, header)
     code = """
 import pathlib, resource, sys, tifffile
+from segment.io.decoding import decode
 from segment.io.photos import read_photo
 used = int(pathlib.Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (used + 2**27,) * 2)
@@ -257,8 +259,20 @@ def test_plain_files_need_only_numpy_and_pillow(tmp_path):
     code = """
 import pathlib, sys
 from segment.marks.reading import read_marks
+from segment.io.decoding import decode
 from segment.io.photos import read_photo
 read_marks(pathlib.Path(sys.argv[2]), read_photo(pathlib.Path(sys.argv[1])))
 print(sorted({"scipy", "skimage", "tifffile", "imagecodecs"} & set(sys.modules)))
 """
     assert run_python(code, *paths) == "[]\n"
+
+
+def test_a_boolean_array_saved_by_tifffile_reads_as_it_was(tmp_path):
+    tifffile.imwrite(tmp_path / "mask.tif", GREY > 100)
+    assert ((read_photo(tmp_path / "mask.tif").pixels > 0) == (GREY > 100)).all()
+
+
+@pytest.mark.parametrize("lossless", [True, False])
+def test_webp_is_lossy_only_if_it_was_saved_so(tmp_path, lossless):
+    Image.fromarray(GREY).save(tmp_path / "marks.webp", lossless=lossless)
+    assert decode(tmp_path / "marks.webp").lossy != lossless

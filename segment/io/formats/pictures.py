@@ -62,6 +62,8 @@ def open_picture(file: BinaryIO, kind: str) -> ImageFile.ImageFile:
 @_own_size_guard()
 def decode_picture(file: BinaryIO, kind: str) -> Raster:
     """Decode the first frame of a picture at its full depth."""
+    lossless_webp = kind == "WEBP" and b"VP8 " not in file.read()  # The chunk of lossy pixels.
+    file.seek(0)
     image = open_picture(file, kind)
     profile = image.info.get("icc_profile")
     # imageio drops a palette's indices and transparency, a CMYK profile, and 16-bit colour.
@@ -76,7 +78,7 @@ def decode_picture(file: BinaryIO, kind: str) -> Raster:
     return replace(
         raster,
         orientation=orientation if orientation in range(1, 9) else 1,
-        lossy=kind in _LOSSY_FORMATS,
+        lossy=kind in _LOSSY_FORMATS and not lossless_webp,
         icc_profile=profile,
     )
 

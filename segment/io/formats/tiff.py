@@ -41,7 +41,10 @@ def decode_tiff(file: BinaryIO, stated: str | None, expected: str | None) -> Ras
                 raster = replace(raster, stains=read_channel_names(tiff, raster.pixels.shape[-1]))
             raster = replace(
                 # ImageJ's palettes and inverted greys are only how it last showed the values.
-                raster if tiff.is_imagej else _apply_photometric(raster, page),
+                # tifffile calls any boolean array inverted, and reads it back as it was.
+                raster
+                if tiff.is_imagej or (tiff.is_shaped and _is_bilevel(page))
+                else _apply_photometric(raster, page),
                 orientation=int(page.tags.valueof("Orientation", 1)),
                 icc_profile=page.tags.valueof("InterColorProfile"),
             )
@@ -169,6 +172,10 @@ def _take_alpha(raster: Raster, page: TiffPage, from_array: bool) -> Raster:
         samples[..., :-1] = colors
     pixels, alpha = split_alpha(samples)
     return replace(raster, pixels=pixels, alpha=alpha)
+
+
+def _is_bilevel(page: TiffPage) -> bool:
+    return page.bitspersample == 1 and _name(page.photometric) == "MINISWHITE"
 
 
 def _apply_photometric(raster: Raster, page: TiffPage) -> Raster:
