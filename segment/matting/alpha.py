@@ -15,15 +15,17 @@ def solve_alpha(guide: np.ndarray, band: np.ndarray, share: np.ndarray, fit: Alp
     """Minimise αᵀLα + Σ tie·(α − target)² in the band. Outside it, alpha is the mask's `share`."""
     pixels = np.flatnonzero(band)
     sampled, confidence = sample_alpha(guide, pixels, (share == 1) & ~band, (share == 0) & ~band)
-    ties = fit.sample_tie * confidence + fit.mask_tie
+    shortfall = np.maximum(1 - confidence / fit.least_confidence, 0)
+    mask_ties = fit.mask_tie + fit.fallback_tie * shortfall**3
+    ties = fit.sample_tie * confidence + mask_ties
     targets = stretch(sampled, 1 + fit.sample_stretch * (1 - confidence))
-    targets += (share.take(pixels) - targets) * (fit.mask_tie / ties)
+    targets += (share.take(pixels) - targets) * (mask_ties / ties)
     alpha = share.copy()
     alpha.put(pixels, targets.round())
 
     unsettled = dilate(alpha > 0.5) & dilate(alpha <= 0.5)
     is_mixed = np.abs(sampled - sampled.round()) > fit.settled * (1 - confidence)
-    unsettled.put(pixels[is_mixed | (confidence < fit.least_confidence)], True)
+    unsettled.put(pixels[is_mixed | (shortfall > 0)], True)
     band = band & dilate(unsettled)
     if band.any():
         ties, targets = (values[band.take(pixels)] for values in (ties, targets))

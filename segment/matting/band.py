@@ -34,22 +34,21 @@ def find_band(guide: np.ndarray, share: np.ndarray, fixed: np.ndarray) -> np.nda
     boundary = dilate(~clear) & dilate(~opaque)
     if not (boundary.any() and mask.any()):
         return np.zeros_like(mask)
-    deep = ~dilate(boundary)
+    near = dilate(boundary)
     # The middle of a narrow part stays known, or nothing would hold it up.
-    rim = boundary | (~deep & dilate(deep))
+    rim = boundary | (near & dilate(~near))
     rim &= (clear | _grow(opaque & ~boundary, 3)) & (opaque | _grow(clear & ~boundary, 3))
 
     size = math.sqrt(np.count_nonzero(mask))
-    depth = (ndimage.distance_transform_edt(deep[_SPARSE]) * _STRIDE + 1) / size
-    disputed = _disputed(guide, mask, fixed, depth.astype(np.float32)) & ~fixed
-    # Shading, a bezel or a shadow along a crisp edge only looks like a mixture.
-    disputed &= ~beside_crisp_edge(guide, mask, BAND.crisp)
-    # What is too thick for a strand or a gap, the segmentation has seen and decided.
-    disputed &= ~_thick_parts(disputed, BAND.thickest * size)
+    depth = (ndimage.distance_transform_edt(~near[_SPARSE]) * _STRIDE + 1) / size
+    disputed = _disputed(guide, mask, fixed, depth.astype(np.float32), size)
     # A beak or a finger has too few pixels for its colour to be learned.
     is_limb = ~clear & ~_thick_parts(mask, BAND.limb * size)
-    disputed = _grow(disputed & ~is_limb, BAND.margin) & ~is_limb
-    band = rim | (disputed & _joined(disputed | ~deep, boundary))
+    # Shading, a bezel or a shadow along a crisp edge only looks like a mixture.
+    disputed &= ~(fixed | is_limb | beside_crisp_edge(guide, mask, BAND.crisp))
+    density = ndimage.gaussian_filter(disputed, BAND.margin * size, output=np.float32, truncate=2.5)
+    wide = (density > BAND.density) & ~is_limb
+    band = rim | (wide & _joined(wide | near, boundary))
     return band & ~(fixed & (opaque | clear))
 
 
@@ -60,7 +59,7 @@ def _grow(mask: np.ndarray, cells: int) -> np.ndarray:
 
 
 def _disputed(
-    guide: np.ndarray, mask: np.ndarray, fixed: np.ndarray, depth: np.ndarray
+    guide: np.ndarray, mask: np.ndarray, fixed: np.ndarray, depth: np.ndarray, size: float
 ) -> np.ndarray:
     """Where the colour is much likelier on the other side, or is rare and near the boundary."""
     bins, shape = _bins(guide)
@@ -69,12 +68,14 @@ def _disputed(
     own = np.stack([_histograms(bins[_SPARSE], weights * side, shape) for side in sides])
     # In clutter the two sides share colours, and following them would raise ghosts.
     confusion = (own.prod(axis=0) / (own.sum(axis=0) + _TINY)).sum(axis=-1, keepdims=True)
-    odds, limits = np.array([BAND.odds, BAND.confusion], np.float32)[..., None, None]
+    limits = np.array(BAND.confusion, np.float32)[:, None, None]
     trust = np.exp(-np.square(confusion / limits).clip(max=20))
-    support = (own / trust - odds * own[::-1]) * (own.shape[-1] / BAND.rare)
+    support = (own / trust - BAND.odds * own[::-1]) * (own.shape[-1] / BAND.rare)
     support[trust[..., 0] < 0.1] = 1
     needed = upsample(1 / (1 + (depth / BAND.reach) ** 3), (_STRIDE, _STRIDE), mask.shape)
-    return support.take(bins + mask * np.int32(own[0].size)) < needed
+    support = support.take(bins + mask * np.int32(own[0].size))
+    # What is too thick for a strand or a gap, the segmentation has seen and decided.
+    return (support < needed) & ~_thick_parts(support < 0, BAND.thickest * size)
 
 
 def _bins(guide: np.ndarray) -> tuple[np.ndarray, list[int]]:

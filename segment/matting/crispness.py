@@ -8,7 +8,6 @@ from scipy import ndimage
 from segment.graph.grid import dilate, upsample
 
 _BLOCK = 12  # Colours are averaged over three of these along the boundary.
-_RINGS = 4
 
 
 def beside_crisp_edge(guide: np.ndarray, mask: np.ndarray, ratio: float) -> np.ndarray:
@@ -33,7 +32,7 @@ def beside_crisp_edge(guide: np.ndarray, mask: np.ndarray, ratio: float) -> np.n
 def _ring_colors(guide: np.ndarray, side: np.ndarray, shape: tuple[int, ...]) -> list[np.ndarray]:
     """Round each block, the mean colour two cells and four cells into this side."""
     means, reached = [], ~side
-    for ring in range(1, _RINGS + 1):
+    for ring in range(1, 5):
         before, reached = reached, dilate(reached)
         if ring % 2 == 0:
             rows, columns = np.divmod(np.flatnonzero(reached & ~before), side.shape[1])

@@ -70,7 +70,7 @@ def test_a_gap_is_opened_unless_it_is_marked():
     scene = ball(shape=(240, 320))
     gap = np.zeros_like(scene.mask)
     gap[119:121, 200:] = True
-    image = composite(scene.alpha * ~gap)
+    image = composite(ndimage.gaussian_filter(scene.alpha, 2) * ~gap)
     assert matte(image, scene.mask).alpha[gap].max() < 0.1
     assert (matte(image, scene.mask, marks=gap).alpha[gap & scene.mask] == 1).all()
 
@@ -85,6 +85,21 @@ def test_parts_in_the_backgrounds_colour_stay_solid():
     assert (alpha[stripe][3:-3, 3:-6] == 1).all()
 
 
+def test_a_bezel_in_the_colour_of_a_mixture_stays_solid():
+    scene = ball(shape=(480, 640))
+    bezel = (scene.alpha == 1) & (ndimage.distance_transform_edt(scene.mask) < 6)
+    image = composite(np.where(bezel, 0.5, scene.alpha))
+    alpha = matte(image, scene.mask).alpha
+    assert alpha[bezel].mean() > 0.95
+
+
+def test_a_blurred_edge_gets_a_wide_band():
+    scene = ball(shape=(480, 640))
+    truth = ndimage.gaussian_filter(scene.alpha, 4)
+    alpha = matte(composite(truth), scene.mask).alpha
+    assert np.abs(alpha - truth).sum() < 0.3 * np.abs(scene.mask - truth).sum()
+
+
 def test_thin_and_tiny_objects_survive_without_contrast():
     mask = np.zeros(SHAPE, bool)
     mask[10] = mask[30:32] = mask[50:53] = mask[70, 70] = mask[90:95, 90:95] = True
@@ -96,7 +111,9 @@ def test_thin_and_tiny_objects_survive_without_contrast():
 def test_a_matte_solved_on_cells_keeps_the_pixels_detail(monkeypatch, limit):
     monkeypatch.setattr(fringe, limit, {"_MOST_CELLS": 10_000, "_MOST_UNKNOWN": 1000}[limit])
     scene = ball(shape=(241, 322))
-    image, mask, truth = (a[:170, :211] for a in (scene.image, np.roll(scene.mask, 1, 0), scene.alpha))
+    image, mask, truth = (
+        a[:170, :211] for a in (scene.image, np.roll(scene.mask, 1, 0), scene.alpha)
+    )
     found = matte(image, mask)
     assert np.abs(found.alpha - truth).sum() < 0.25 * np.abs(mask - truth).sum()
     assert np.abs(found.foreground[found.alpha > 0.2] - np.array(ORANGE)).max() < 12
