@@ -8,7 +8,7 @@ from segment.graph.grid import dilate
 from segment.matting.laplacian import matting_system
 from segment.matting.parameters import Alpha
 from segment.matting.sampling import sample_alpha
-from segment.spectral.multigrid import Multigrid
+from segment.spectral.preconditioner import preconditioner
 
 
 def solve_alpha(guide: np.ndarray, band: np.ndarray, share: np.ndarray, fit: Alpha) -> np.ndarray:
@@ -43,6 +43,6 @@ def stretch(alpha: np.ndarray, contrast: float | np.ndarray) -> np.ndarray:
 def _conjugate_gradients(
     matrix: sparse.csr_array, right: np.ndarray, start: np.ndarray, iterations: int
 ) -> np.ndarray:
-    cycle = Multigrid(matrix)
-    inverse = LinearOperator(matrix.shape, lambda vector: cycle(vector[:, None]), dtype=float)
+    solve = preconditioner(matrix)
+    inverse = LinearOperator(matrix.shape, lambda vector: solve(vector[:, None]), dtype=float)
     return cg(matrix, right, start, maxiter=iterations, M=inverse)[0]

@@ -45,7 +45,8 @@ def find_band(guide: np.ndarray, share: np.ndarray, fixed: np.ndarray) -> np.nda
     # A beak or a finger has too few pixels for its colour to be learned.
     is_limb = ~clear & ~_thick_parts(mask, BAND.limb * size)
     # Shading, a bezel or a shadow along a crisp edge only looks like a mixture.
-    disputed &= ~(fixed | is_limb | beside_crisp_edge(guide, mask, BAND.crisp))
+    is_no_strand = mask | _thick_parts(disputed, _STRIDE)
+    disputed &= ~(fixed | is_limb | (is_no_strand & beside_crisp_edge(guide, mask, BAND.crisp)))
     density = ndimage.gaussian_filter(disputed, BAND.margin * size, output=np.float32, truncate=2.5)
     wide = (density > BAND.density) & ~is_limb
     band = rim | (wide & _joined(wide | near, boundary))

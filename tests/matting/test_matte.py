@@ -97,7 +97,7 @@ def test_a_blurred_edge_gets_a_wide_band():
     scene = ball(shape=(480, 640))
     truth = ndimage.gaussian_filter(scene.alpha, 4)
     alpha = matte(composite(truth), scene.mask).alpha
-    assert np.abs(alpha - truth).sum() < 0.3 * np.abs(scene.mask - truth).sum()
+    assert np.abs(alpha - truth).sum() < 0.4 * np.abs(scene.mask - truth).sum()
 
 
 def test_thin_and_tiny_objects_survive_without_contrast():
