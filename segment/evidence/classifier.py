@@ -19,7 +19,8 @@ _MARKED_SAMPLES, _UNMARKED_SAMPLES = 1_500, 2_500
 _MOST_CHANNELS = 6
 _MOST_THREADS = 4
 _CHUNK = 8_192  # Cells whose features stay in the processor's cache.
-_HALFWAY, _STEP_RADIUS, _STEP_VARIANCE = 0.6, 2, 1.5
+_HALFWAY = 0.6  # How far a boundary moves from even odds to the middle of its step.
+_STEP_VARIANCE = 1.5
 STEPS = 16
 """Of a margin, in one unit of log-odds."""
 
@@ -74,14 +75,8 @@ class PixelClassifier:
         mixing = _mixing(*examples[0], exposure.is_rgb)
         samples = [_sample(_features(at, exposure, mixing), at, marks) for at, marks in examples]
         features, labels = map(np.hstack, zip(*samples, strict=True))
-        return cls(
-            exposure,
-            mixing,
-            features,
-            labels,
-            Logistic.fit(features, labels, count, len(mixing)),
-            count,
-        )
+        logistic = Logistic.fit(features, labels, count, len(mixing))
+        return cls(exposure, mixing, features, labels, logistic, count)
 
     def with_marks(self, image: Level, marks: np.ndarray) -> "PixelClassifier":
         """Fitted again, with one more example."""
@@ -109,7 +104,7 @@ class PixelClassifier:
 
         One threshold alone would make strong objects too fat, and faint ones too thin.
         """
-        radii = tuple(round(_STEP_RADIUS / size) for size in source.sizes)
+        radii = source.step_radii
         halo = np.add(radii, [blur_reach(size, 0, _STEP_VARIANCE) for size in source.sizes])
         shape = tuple(part.stop - part.start for part in box)
         grown = tuple(slice(p.start - h, p.stop + h) for p, h in zip(box, halo, strict=True))
@@ -142,6 +137,7 @@ def _mixing(image: Level, marks: np.ndarray, is_rgb: bool) -> np.ndarray:
     units = np.where(is_rgb | (units == 0), units.max() or 1, units)
     means = [marked[labels == label].mean(axis=0) for label in np.unique(labels)]
     standard, apart = (pixels - centre) / units, (np.array([centre, *means]) - means[0]) / units
+    # The classes set the leading axes, and the pixels order the rest.
     scatter = standard.T @ standard / len(standard) + 100 * apart.T @ apart
     axes = np.linalg.eigh(scatter)[1].T[::-1][:_MOST_CHANNELS]
     return axes / units / ((standard @ axes[0]).std() or 1)

@@ -8,6 +8,7 @@ from segment.graph.pyramid import Level
 
 _SAMPLES = 12_000
 _NEAR, _FAR = 2, 6  # Pixels between the two ends of a step.
+_EDGE = 6.0  # Times the noise.
 _LEAST_SLACK, _MOST_SLACK = 1.2, 4.0
 _CLEAR = 12.0  # A contrast of so many times the noise is more than the background's own.
 
@@ -44,7 +45,10 @@ class Exposure:
 
         noise = steps(_NEAR)[:, : 1 + len(cells) * 4 // 5].mean(axis=1)
         far = steps(_FAR)
-        far = np.minimum(far, far[:, len(cells) * 998 // 1000, None])  # Hot pixels do not count.
+        # The largest few of the edges' steps are hot pixels and debris.
+        edges = np.count_nonzero(far > _EDGE * noise[:, None], axis=1)
+        last = np.maximum(len(cells) - 4 - edges // 50, 0)
+        far = np.minimum(far, np.take_along_axis(far, last[:, None], axis=1))
         contrast = (far**3).sum(axis=1) / np.maximum((far**2).sum(axis=1), 1e-300)
         is_rgb = len(values) == 3 and image.values.dtype == np.uint8
         return cls(np.median(values, axis=1), noise, contrast, is_rgb)

@@ -1,6 +1,6 @@
 """Colour, ridges, blobs and roughness at several scales, a tile at a time.
 
-The set follows ilastik's (Berg et al. 2019). Scales are in units of the finest pixel spacing.
+Scales are in units of the finest pixel spacing.
 """
 
 import math
@@ -15,7 +15,7 @@ from segment.graph.grid import Index, Shape, downsample, interpolate
 from segment.graph.pyramid import Level
 
 _VARIANCES = (0.5, 1.5, 5.5, 21.5)
-_ROUGHNESS_VARIANCE = 5.5
+_ROUGHNESS_VARIANCE = 13.5
 _STEP_RADIUS = 2
 _CONTEXT_STEP, _CONTEXT_BLUR = 8, 2.0
 _TILE_VALUES = {2: 1 << 21, 3: 1 << 22}
@@ -27,6 +27,11 @@ class Features:
     Args:
         matrix, offset: `matrix @ pixel + offset` gives the channels to describe. Shapes are
             measured in the first of them.
+
+    Attributes:
+        count: The number of features.
+        sizes: The sides of a pixel, where the shortest is 1.
+        step_radii: In pixels along each axis, how far to look for the two sides of an edge.
     """
 
     def __init__(self, level: Level, matrix: np.ndarray, offset: np.ndarray) -> None:
@@ -35,6 +40,7 @@ class Features:
         # Nothing varies along an axis of length 1, as if its pixels were infinitely long.
         sizes = np.where(np.array(level.shape) > 1, level.spacing, np.inf)
         self.sizes = sizes / min(sizes.min(), level.spacing.max())
+        self.step_radii = tuple(round(_STEP_RADIUS / size) for size in self.sizes)
         self._halo = [_reach(size) for size in self.sizes]
         self._roughness_halo = np.array([blur_reach(s, 0, _ROUGHNESS_VARIANCE) for s in self.sizes])
         self._steps = tuple(max(1, round(_CONTEXT_STEP / size)) for size in self.sizes)
@@ -84,7 +90,7 @@ class Features:
 
         Else the rim of a bright object would have the colour of a dim one.
         """
-        radii = tuple(round(_STEP_RADIUS / size) for size in self.sizes)
+        radii = self.step_radii
         low, high = extremes(middle(color, tuple(shape + 2 * np.array(radii))), radii)
         return low + (high - low) * (2 * middle(color, shape) > low + high)
 
@@ -115,7 +121,7 @@ class Features:
         return interpolate(self._context[channel][tuple(near)], self._steps, moved)
 
     def _curvatures(self, image: np.ndarray, variance: float, shape: Shape) -> Iterator[np.ndarray]:
-        """The Hessian's trace and anisotropy, normalised for scale (Lindeberg 1998).
+        """The Hessian's trace and anisotropy, normalised for scale.
 
         In a picture they give its eigenvalues, and in a volume they cost far less than those.
         """

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from segment.measure.splitting import split_clump
+from segment.multiscale.strokes import components_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ def find_instances(
             continue
         mask = labels[window] == label
         whole = label in single
-        components = mask.view(np.uint8) if whole else ndimage.label(mask, _touching(mask))[0]
+        components = mask.view(np.uint8) if whole else components_of(mask)[0]
         for number, box in enumerate(ndimage.find_objects(components), 1):
             own = components[box] == number
             parts = own if whole else split_clump(own, sizes)
@@ -46,12 +47,3 @@ def find_instances(
             owners += [label] * int(parts.max())
     kind = np.promote_types(np.uint16, np.min_scalar_type(len(owners)))
     return Instances(numbers.astype(kind, copy=False), owners)
-
-
-def count_components(mask: np.ndarray) -> int:
-    return ndimage.label(mask, _touching(mask))[1]
-
-
-def _touching(mask: np.ndarray) -> np.ndarray:
-    """Corners count, or a slanting crack would be a row of objects."""
-    return np.ones((3,) * mask.ndim)

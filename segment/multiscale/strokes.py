@@ -9,7 +9,7 @@ from segment.graph.grid import Index
 from segment.graph.pyramid import Level
 
 _REACH = 48  # How many pixels longer than a stroke the object that it corrects may be.
-_WIDTHS = 1.5
+_WIDTHS = 1.5  # How far a stroke acts in a clump, in half-widths of the clump there.
 _MOST_FOR_DISTANCES = 8_000_000
 
 

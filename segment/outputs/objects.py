@@ -1,11 +1,12 @@
 """`--save objects`: an image that numbers the objects, and a table with a row for each."""
 
-from scipy import ndimage
+from collections import Counter
 
 from segment.io.labels import encode_labels
 from segment.io.tables import csv_row
-from segment.measure.instances import count_components, find_instances
+from segment.measure.instances import find_instances
 from segment.measure.properties import column_names, measure
+from segment.multiscale.strokes import strokes
 from segment.outputs.segmented import Segmented
 
 
@@ -33,7 +34,6 @@ def _single_objects(segmented: Segmented) -> set[int]:
     prompts = segmented.marks.prompts
     single = {box.label for box in prompts.boxes}
     if len(segmented.objects) > 1:
-        for label, window in enumerate(ndimage.find_objects(prompts.marks), 1):
-            if window and count_components(prompts.marks[window] == label) == 1:
-                single.add(label)
+        counts = Counter(label for label, _, _ in strokes(prompts.marks))
+        single |= {label for label, count in counts.items() if count == 1}
     return single

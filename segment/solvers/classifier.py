@@ -103,8 +103,12 @@ class Fitted:
 
 
 def _rank(pixels: PixelClassifier, image: Level, log: SolveLog) -> Ranking:
+    def tick() -> None:
+        with log.stage("classify"):  # Entering it tells the caller, who may cancel.
+            pass
+
     with log.stage("classify"):
-        return pixels.rank(image, log.settings().tick or (lambda: None))
+        return pixels.rank(image, tick)
 
 
 def _numbered(marks: np.ndarray, labels: np.ndarray) -> np.ndarray:
