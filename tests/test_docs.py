@@ -1,5 +1,6 @@
 """The manual's commands and examples run, and its links lead somewhere."""
 
+import json
 import re
 import shlex
 import shutil
@@ -17,7 +18,7 @@ from tests.scenes import SAMPLES
 ROOT = Path(__file__).parents[1]
 PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8")
-    for pattern in ("*.md", "docs/*.md", "sample_images/*.md")
+    for pattern in ("*.md", "docs/*.md", "sample_images/**/*.md")
     for path in sorted(ROOT.glob(pattern))
 }
 COMMANDS = sorted(
@@ -39,9 +40,15 @@ def files_named_in_the_docs(tmp_path, monkeypatch):
     stacks = {"stack": disc_photo()[..., 0], "marks": disc_marks(), "mask": disc_marks() * 0 + 1}
     for name, plane in stacks.items():
         tifffile.imwrite(f"{name}.tif", np.stack([plane] * 5))
-    (tmp_path / "sample_images").mkdir()
-    for path in SAMPLES.glob("coffee.*"):
+    shutil.copytree(SAMPLES / "series", tmp_path / "sample_images" / "series")
+    for path in (*SAMPLES.glob("coffee.*"), SAMPLES / "chelsea.png"):
         shutil.copy(path, tmp_path / "sample_images")
+    boxes = {
+        "images": [{"id": 1, "file_name": "disc.png", "width": 64, "height": 48}],
+        "categories": [{"id": 1, "name": "disc"}],
+        "annotations": [{"id": 1, "image_id": 1, "category_id": 1, "bbox": [15, 7, 34, 34]}],
+    }
+    (tmp_path / "boxes.json").write_text(json.dumps(boxes))
 
 
 @pytest.mark.usefixtures("files_named_in_the_docs")
@@ -53,13 +60,18 @@ def test_documented_commands_run(line, tmp_path):
         return
     if "learned" in words and not find_spec("torch"):
         pytest.skip("needs the learned extra")
+    if "scan.nii.gz" in words:
+        scans = pytest.importorskip("tests.io.test_scans", reason="needs the medical extra")
+        scans.save(Path("scan.nii.gz"), tifffile.imread("stack.tif"))
+        scans.save(Path("strokes.seg.nrrd"), tifffile.imread("marks.tif"))
     before = set(tmp_path.rglob("*"))
     command(name, *words)
     assert set(tmp_path.rglob("*")) > before
 
 
 @pytest.mark.parametrize("page", [page for page, text in PAGES.items() if "```python" in text])
-def test_python_examples_run(page):
+def test_python_examples_run(page, monkeypatch):
+    monkeypatch.chdir(ROOT)
     exec("\n".join(re.findall(r"```python\n(.*?)```", PAGES[page], re.DOTALL)), {})
 
 
