@@ -1,119 +1,209 @@
-"""Evidence from SAM 2.1: it proposes masks for each stroke or box, and the marks weigh them."""
+"""Evidence from SAM 2.1: it proposes masks for each stroke or box, and the marks weigh them.
 
+Many points along a stroke make SAM return the stroke's surroundings, and its own score prefers
+parts to wholes. So each query holds few points, and the choice among the masks is made here.
+"""
+
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import ndimage
 from scipy.special import softmax
 
-from segment.evidence.sam_network import Embedding
-from segment.evidence.sam_strokes import GRID, Stroke
-from segment.graph.resizing import resize_nearest
-from segment.prompts import Box, Prompts
+from segment.evidence.sam_network import (
+    BOTTOM_RIGHT,
+    INSIDE,
+    OUTSIDE,
+    SURE,
+    TOP_LEFT,
+    Embedding,
+    Query,
+)
+from segment.evidence.sam_strokes import GRID, Stroke, cells_of, on_grid
+from segment.prompts import Box
 
-Query = tuple[tuple[float, float, int], ...]
-_OUTSIDE, _INSIDE, _TOP_LEFT, _BOTTOM_RIGHT = range(4)  # SAM's kinds of point.
-SURE = 8.0
-"""Logits are clipped to this, so that no one mask outvotes the others."""
+_MOST_ANCHORS, _MOST_CORRECTIONS = 6, 24
 
 
 @dataclass(frozen=True)
 class ProposalParameters:
+    """A mask's score is a sum of the first five. The others are logits, or shares of a stroke.
+
+    Attributes:
+        covered: On the share of the object's stroke that the mask covers.
+        trespass: On the root of the share of another segment's marks that it covers.
+        stability: On the area above logit 1, over that above −1.
+        area: On the log of its area.
+        whole: For the second of a query's four masks, which is SAM's whole object.
+        deep: Marks trespass only above this, since strokes often graze an outline.
+        agreed: A stroke that the object covers this well already is not asked about.
+        contradicted: A stroke with this much on the wrong side is a correction.
+        memory: The first estimate's share in a corrected one.
+        fading: On the log of the distance from a correction, in cells.
+        reach: The distance at which a correction has faded to nothing.
+        guess: On the distance from a first guess's outline, in roots of its area.
+        crumb: An unmarked component or a hole goes if it is below this share of the object.
+    """
+
     covered: float = 20.0
     trespass: float = 20.0
     stability: float = 8.0
     area: float = 2.0
     whole: float = 1.8
-    guess: float = 30.0
-    bias: float = 0.3
+    deep: float = 2.0
+    bias: float = 0.2
     agreed: float = 0.97
+    contradicted: float = 0.1
+    memory: float = 0.2
+    fading: float = 0.4
+    reach: float = 16.0
+    guess: float = 60.0
+    crumb: float = 0.02
+    pinhole: float = 0.002
 
 
 PROPOSALS = ProposalParameters()
 
 
-class Proposals:
-    def __init__(self, embedding: Embedding) -> None:
-        self._embedding = embedding
-        self._masks: dict[Query, np.ndarray] = {}
+class ObjectEstimate:
+    """One object's logits, (GRID, GRID), from its own boxes and strokes and from all others."""
 
-    def masks(self, queries: Sequence[Query]) -> np.ndarray:
-        for query in queries:
-            if query not in self._masks:
-                masks = self._embedding.decode([query])[0][0]
-                self._masks[query] = masks.clip(-SURE, SURE).astype(np.float16)
-        return np.concatenate([self._masks[query] for query in queries], dtype=np.float32).reshape(
-            -1, GRID * GRID
-        )
+    def __init__(
+        self,
+        embedding: Embedding,
+        label: int,
+        strokes: list[Stroke],
+        boxes: list[Box],
+        shape: tuple[int, ...],
+    ) -> None:
+        self._embedding, self._label, self._strokes = embedding, label, strokes
+        self._own = [stroke for stroke in strokes if stroke.label == label]
+        self._foreign = _foreign_cells(strokes, label)
+        self._within = np.full((GRID, GRID), not boxes)
+        self.logits = np.full((GRID, GRID), -SURE, np.float32)
+        for box in boxes:
+            self._add_box(box, shape)
+        asked = [stroke for stroke in self._own if self._add_stroke(stroke)][:_MOST_ANCHORS]
+        self._anchors = box_query(boxes[0], shape) if len(boxes) == 1 else ()
+        for stroke in asked:
+            self._anchors += _point_query(stroke, 2 if len(asked) < 3 else 1)
+
+    @property
+    def stability(self) -> float:
+        """Near 1 where the outline is sharp and the proposals agree."""
+        return float(_stability(self.logits.reshape(1, -1), PROPOSALS.deep)[0])
+
+    @property
+    def misfit(self) -> float:
+        """The largest share of one segment's strokes that lies on the wrong side, dots aside."""
+        inside = self.logits.ravel() > 0
+        wrong = defaultdict(list)
+        for stroke in self._strokes:
+            if not stroke.is_dot:
+                wrong[stroke.label].append(inside[stroke.cells] != (stroke.label == self._label))
+        return float(max((np.concatenate(parts).mean() for parts in wrong.values()), default=0))
+
+    def correct(self) -> None:
+        """Show SAM the estimate and the marks that contradict it, as it was trained to be."""
+        corrections = self._contradicted()[:_MOST_CORRECTIONS]
+        if corrections:
+            kinds = [INSIDE if stroke.label == self._label else OUTSIDE for stroke in corrections]
+            points = [(*s.points(1)[0], kind) for s, kind in zip(corrections, kinds, strict=True)]
+            revised = self._embedding.revise((*self._anchors, *points), self.logits).mean(axis=0)
+            revised += PROPOSALS.memory * (self.logits - revised)
+            # Object marks can only add and others only remove, and most of all near themselves.
+            for kind, sign in ((INSIDE, 1), (OUTSIDE, -1)):
+                if chosen := [s for s, k in zip(corrections, kinds, strict=True) if k == kind]:
+                    claim = sign * revised - _fading(cells_of(chosen))
+                    self._keep(sign * np.maximum(sign * self.logits, claim))
+        self._drop_crumbs()
+
+    def _add_box(self, box: Box, shape: tuple[int, ...]) -> None:
+        inside = on_grid(replace(box, mask=None), shape)
+        self._within |= inside
+        masks = self._embedding.masks([box_query(box, shape)])
+        if box.mask is not None and (guess := on_grid(box, shape)).any():
+            masks = (masks + PROPOSALS.guess * _signed_depth(guess)).clip(-SURE, SURE)
+        own = cells_of(self._own)
+        self._add(np.where(inside, masks, -SURE), own[inside.take(own)])
+
+    def _add_stroke(self, stroke: Stroke) -> bool:
+        if np.mean(self.logits.take(stroke.cells) > 0) >= PROPOSALS.agreed:
+            return False
+        queries = [_point_query(stroke, count) for count in ((1,) if stroke.is_dot else (2, 3))]
+        self._add(self._embedding.masks(queries), stroke.cells)
+        return True
+
+    def _add(self, masks: np.ndarray, own: np.ndarray) -> None:
+        """Unite the object with the mean of these masks, weighed by how well they fit."""
+        weights, flat = PROPOSALS, masks.reshape(len(masks), -1)
+        scores = weights.stability * _stability(flat, 1)
+        scores += weights.area * np.log(np.count_nonzero(flat > 0, axis=1) / GRID**2 + 1e-3)
+        scores[1::4] += weights.whole
+        if len(own):
+            scores += weights.covered * (flat[:, own] > 0).mean(axis=1)
+        shares = [(flat[:, cells] > weights.deep).mean(axis=1) for cells in self._foreign]
+        scores -= weights.trespass * np.sqrt(np.max(shares, axis=0, initial=0))
+        mean = np.tensordot(softmax(scores).astype(np.float32), masks, 1)
+        self._keep(np.maximum(self.logits, mean + weights.bias))
+
+    def _keep(self, logits: np.ndarray) -> None:
+        np.copyto(self.logits, logits, "same_kind", self._within)
+
+    def _contradicted(self) -> list[Stroke]:
+        """The part of each stroke that lies on the wrong side."""
+        parts = []
+        for stroke in self._strokes:
+            wrong = (self.logits.take(stroke.cells) > 0) != (stroke.label == self._label)
+            if wrong.mean() > PROPOSALS.contradicted:
+                parts.append(replace(stroke, places=stroke.places[wrong]))
+        return parts
+
+    def _drop_crumbs(self) -> None:
+        area = np.count_nonzero(self.logits > 0)
+        others = [stroke for stroke in self._strokes if stroke.label != self._label]
+        for sign, strokes, share in ((1, self._own, PROPOSALS.crumb), (-1, others, PROPOSALS.pinhole)):
+            components = ndimage.label(sign * self.logits > 0, np.ones((3, 3)))[0]
+            small = np.bincount(components.ravel()) < share * area
+            small[0] = small[components.take(cells_of(strokes))] = False
+            # Its fringe goes with it, or the graph would bring it back.
+            crumbs = small[components]
+            if crumbs.any():
+                self.logits[crumbs] = -sign * PROPOSALS.deep
 
 
-def object_logits(
-    proposals: Proposals, label: int, strokes: list[Stroke], prompts: Prompts
-) -> np.ndarray:
-    own = [stroke for stroke in strokes if stroke.label == label]
-    foreign = _by_label([stroke for stroke in strokes if stroke.label != label])
-    logits = np.full(GRID * GRID, -SURE, np.float32)
-    shape = prompts.strokes.shape
-    boxes = [box for box in prompts.boxes if box.label == label]
-    within = np.full(GRID * GRID, not boxes)
-    for box in boxes:
-        query = _corners(box, shape)
-        inside, guess = _on_grid(box, shape)
-        within |= inside
-        masks = np.where(inside, proposals.masks([query]), -SURE)
-        cells = [stroke.cells[inside[stroke.cells]] for stroke in own]
-        logits = np.maximum(
-            logits, _weigh(masks, np.concatenate([np.zeros(0, int), *cells]), foreign, guess)
-        )
-    for stroke in own:
-        if np.mean(logits[stroke.cells] > 0) < PROPOSALS.agreed:
-            queries = [tuple((*at, _INSIDE) for at in stroke.points(n)) for n in _counts(stroke)]
-            logits = np.maximum(logits, _weigh(proposals.masks(queries), stroke.cells, foreign))
-    return np.where(within, logits, -SURE).reshape(GRID, GRID)
-
-
-def _counts(stroke: Stroke) -> tuple[int, ...]:
-    return (1,) if np.ptp(stroke.places, axis=0).max() < 0.03 else (2, 3)
-
-
-def _weigh(
-    masks: np.ndarray, own: np.ndarray, foreign: list[np.ndarray], guess: np.ndarray | None = None
-) -> np.ndarray:
-    weights, inside = PROPOSALS, masks > 0
-    stability = ((masks > 1).sum(axis=1) + 1) / ((masks > -1).sum(axis=1) + 2)
-    scores = weights.stability * stability + weights.area * np.log(inside.mean(axis=1) + 1e-3)
-    scores[1::4] += weights.whole
-    if len(own):
-        scores += weights.covered * inside[:, own].mean(axis=1)
-    if foreign:
-        shares = [inside[:, cells].mean(axis=1) for cells in foreign]
-        scores -= weights.trespass * np.sqrt(np.max(shares, axis=0))
-    if guess is not None:
-        scores += weights.guess * (inside & guess).sum(axis=1) / ((inside | guess).sum(axis=1) + 1)
-    return softmax(scores).astype(np.float32) @ masks + weights.bias
-
-
-def _by_label(strokes: list[Stroke]) -> list[np.ndarray]:
-    cells: dict[int, list[np.ndarray]] = {}
-    for stroke in strokes:
-        cells.setdefault(stroke.label, []).append(stroke.cells)
-    return [np.concatenate(parts) for parts in cells.values()]
-
-
-def _corners(box: Box, shape: tuple[int, ...]) -> Query:
+def box_query(box: Box, shape: tuple[int, ...]) -> Query:
     (top, left), (bottom, right) = np.divide([box.start, box.stop], shape).tolist()
-    return (top, left, _TOP_LEFT), (bottom, right, _BOTTOM_RIGHT)
+    return (top, left, TOP_LEFT), (bottom, right, BOTTOM_RIGHT)
 
 
-def _on_grid(box: Box, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray | None]:
-    """The cells that the box touches, and those of its first guess."""
-    start = np.multiply(box.start, GRID) // shape
-    stop = -(np.multiply(box.stop, -GRID) // shape)
-    window = tuple(map(slice, start, stop))
-    inside, guess = np.zeros((2, GRID, GRID), bool)
-    inside[window] = True
-    if box.mask is None:
-        return inside.ravel(), None
-    guess[window] = resize_nearest(box.mask, tuple(stop - start))
-    return inside.ravel(), guess.ravel()
+def _point_query(stroke: Stroke, count: int) -> Query:
+    return tuple((y, x, INSIDE) for y, x in stroke.points(1 if stroke.is_dot else count))
+
+
+def _foreign_cells(strokes: Sequence[Stroke], label: int) -> list[np.ndarray]:
+    """The cells of each other segment's marks. Beside longer strokes, dots only correct."""
+    by_label = defaultdict(list)
+    for stroke in strokes:
+        by_label[stroke.label].append(stroke)
+    by_label.pop(label, None)
+    return [cells_of([s for s in own if not s.is_dot] or own) for own in by_label.values()]
+
+
+def _stability(masks: np.ndarray, margin: float) -> np.ndarray:
+    above, near = (np.count_nonzero(masks > level, axis=1) for level in (margin, -margin))
+    return (above + 1) / (near + 2)
+
+
+def _fading(cells: np.ndarray) -> np.ndarray:
+    away = np.ones((GRID, GRID), bool)
+    away.ravel()[cells] = False
+    return PROPOSALS.fading * np.log((ndimage.distance_transform_edt(away) + 4) / PROPOSALS.reach)
+
+
+def _signed_depth(mask: np.ndarray) -> np.ndarray:
+    """The distance from the outline, positive inside, in roots of the area."""
+    depth = ndimage.distance_transform_edt(mask) - ndimage.distance_transform_edt(~mask)
+    return (depth / np.sqrt(np.count_nonzero(mask))).astype(np.float32)

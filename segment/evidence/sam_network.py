@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.util import find_spec
+from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -22,9 +23,16 @@ from huggingface_hub import cached_assets_path
 
 from segment.evidence.sam_files import FILES, model_folder
 
-SIDE = 1024
-"""The network sees every picture squeezed into a square of this side."""
+Query = tuple[tuple[float, float, int], ...]
+"""Points as y and x from 0 to 1, each with its kind."""
+OUTSIDE, INSIDE, TOP_LEFT, BOTTOM_RIGHT = range(4)
+SURE = 8.0
+"""Logits are clipped to this, so that no one mask outvotes the others."""
+
+_SIDE = 1024  # The network sees every picture squeezed into a square.
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+_BATCH = 4  # On a CPU, larger ones are slower.
+_STEP = SURE / 127  # Masks are kept as bytes.
 
 
 class Embedding:
@@ -32,33 +40,55 @@ class Embedding:
 
     def __init__(self, rgb: np.ndarray, model: str | None) -> None:
         self._network, self._device = _load(model)
-        pixels = torch.tensor(rgb)[None].permute(0, 3, 1, 2)
-        pixels = torch.nn.functional.interpolate(pixels, SIDE, mode="bilinear", antialias=True)
-        mean, deviation = (torch.tensor(part).view(3, 1, 1) for part in (_MEAN, _DEVIATION))
-        with _inference():
-            self._levels = self._network.encode(
-                ((pixels / 255 - mean) / deviation).to(self._device)
-            )
+        self._levels = self._encode(rgb)
+        self._masks: dict[Query, np.ndarray] = {}
+        self._earlier: dict[Query, np.ndarray] = {}
 
     def features(self) -> np.ndarray:
         """(64, 64, 256)."""
         return self._levels[-1][0].permute(1, 2, 0).float().cpu().numpy()
 
-    def decode(self, queries: Sequence[Any], hint=None) -> tuple[np.ndarray, np.ndarray]:
-        """Four masks for each query as logits, (n, 4, 256, 256), and their predicted IoU, (n, 4).
+    def begin(self, queries: Sequence[Query]) -> None:
+        """Forget masks that the last prompts did not use, and decode these queries in batches."""
+        self._earlier, self._masks = self._masks, {}
+        self._fetch(queries)
 
-        The queries are equally long lists of (y, x, kind), with y and x from 0 to 1.
-        """
-        table = torch.tensor(queries, dtype=torch.float32, device=self._device)[None]
-        points, kinds = table[..., [1, 0]] * SIDE - 0.5, table[..., 2].long()
+    def masks(self, queries: Sequence[Query]) -> np.ndarray:
+        """Four for each query, as logits: (4n, 256, 256)."""
+        self._fetch(queries)
+        return np.concatenate([self._masks[query] for query in queries]) * np.float32(_STEP)
+
+    def revise(self, query: Query, logits: np.ndarray) -> np.ndarray:
+        """Four masks for a query, given an earlier one."""
+        return self._decode([query], logits)[0]
+
+    def _fetch(self, queries: Sequence[Query]) -> None:
+        self._masks |= {query: self._earlier[query] for query in queries if query in self._earlier}
+        new = sorted({query for query in queries if query not in self._masks})
+        for _, equally_long in groupby(sorted(new, key=len), len):
+            waiting = list(equally_long)
+            for start in range(0, len(waiting), _BATCH):
+                batch = waiting[start : start + _BATCH]
+                masks = (self._decode(batch) / _STEP).round().astype(np.int8)
+                self._masks.update(zip(batch, masks, strict=True))
+
+    def _encode(self, rgb: np.ndarray) -> tuple[torch.Tensor, ...]:
+        pixels = torch.from_numpy(np.array(rgb))[None].permute(0, 3, 1, 2)
+        pixels = torch.nn.functional.interpolate(pixels, _SIDE, mode="bilinear", antialias=True)
+        mean, deviation = (torch.tensor(part).view(3, 1, 1) for part in (_MEAN, _DEVIATION))
         with _inference():
-            if hint is None:
-                masks, scores = self._network.decode(*self._levels, points, kinds)
+            return self._network.encode(((pixels / 255 - mean) / deviation).to(self._device))
+
+    def _decode(self, queries: Sequence[Query], earlier: np.ndarray | None = None) -> np.ndarray:
+        table = torch.tensor(queries, dtype=torch.float32, device=self._device)[None]
+        arguments = *self._levels, table[..., [1, 0]] * _SIDE - 0.5, table[..., 2].long()
+        with _inference():
+            if earlier is None:
+                masks = self._network.decode(*arguments)
             else:
-                masks, scores = self._network.revise(
-                    *self._levels, points, kinds, torch.tensor(hint)[None, None]
-                )
-        return masks.cpu().numpy(), scores.cpu().numpy()
+                given = torch.tensor(earlier, device=self._device)[None, None]
+                masks = self._network.revise(*arguments, given)
+            return masks.clamp(-SURE, SURE).cpu().numpy()
 
 
 @contextmanager
@@ -87,7 +117,7 @@ def _load(model: str | None) -> tuple[Any, torch.device]:
                 return network, device
         from segment.evidence.sam_tracing import trace
 
-        network = trace(folder, SIDE, device, dtype)
+        network = trace(folder, _SIDE, device, dtype)
         # Without a writable cache, each process traces the network again.
         with suppress(OSError, RuntimeError), TemporaryDirectory(dir=_cached(name).parent) as draft:
             network.save(str(Path(draft, name)), _extra_files={"stamp": stamp})
@@ -102,4 +132,4 @@ def _cached(name: str) -> Path:
 def _stamp(folder: Path) -> bytes:
     files = [(stat.st_size, stat.st_mtime_ns) for stat in ((folder / f).stat() for f in FILES)]
     tracing = Path(__file__).with_name("sam_tracing.py").read_bytes()
-    return hashlib.sha256(repr((files, torch.__version__, SIDE, tracing)).encode()).digest()
+    return hashlib.sha256(repr((files, torch.__version__, _SIDE, tracing)).encode()).digest()

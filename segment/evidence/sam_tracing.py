@@ -22,7 +22,7 @@ _QUERIES_AT_ONCE = 256
 
 
 def trace(folder: Path, side: int, device: torch.device, dtype: torch.dtype) -> Any:
-    """A module with `encode` and `decode`, for pictures of `side` × `side` pixels."""
+    """A module with `encode`, `decode` and `revise`, for pictures of `side` × `side` pixels."""
     model = _read_model(folder).to(device).eval().requires_grad_(False)
     # The prompt encoder stays in float32: bfloat16 would move a point by several pixels.
     for part in (model.vision_encoder, model.mask_decoder):
@@ -36,28 +36,26 @@ def trace(folder: Path, side: int, device: torch.device, dtype: torch.dtype) -> 
     decoder._dynamic_multimask_via_stability = lambda masks, scores: (masks, scores)
     positions = model.get_image_wide_positional_embeddings().to(dtype)
 
+    def decode(levels: list[Tensor], points: Tensor, kinds: Tensor, mask: Tensor | None) -> Tensor:
+        sparse, dense = (part.to(dtype) for part in model.prompt_encoder(points, kinds, None, mask))
+        with _RepeatsAsViews():
+            return decoder(levels[2], positions, sparse, dense, False, levels[:2])[0][0].float()
+
     class Stages(torch.nn.Module):
         def encode(self, pixels: Tensor) -> tuple[Tensor, ...]:
             return tuple(level.to(dtype) for level in model.get_image_embeddings(pixels))
 
-        def decode(
-            self, fine: Tensor, middle: Tensor, coarse: Tensor, points: Tensor, kinds: Tensor
-        ) -> tuple[Tensor, Tensor]:
-            return self.revise(fine, middle, coarse, points, kinds, None)
+        def decode(self, *inputs: Tensor) -> Tensor:
+            return decode(list(inputs[:3]), inputs[3], inputs[4], None)
 
-        def revise(self, fine, middle, coarse, points, kinds, hint):
-            sparse, dense = (
-                part.to(dtype) for part in model.prompt_encoder(points, kinds, None, hint)
-            )
-            with _RepeatsAsViews():
-                masks, scores = decoder(coarse, positions, sparse, dense, False, [fine, middle])[:2]
-            return masks[0].float(), scores[0].float()
+        def revise(self, *inputs: Tensor) -> Tensor:
+            return decode(list(inputs[:3]), *inputs[3:])
 
     pixels = torch.zeros(1, side, side, 3, device=device).permute(0, 3, 1, 2)
-    levels = Stages().encode(pixels)
     points = torch.zeros(1, 2, 3, 2, device=device)
-    inputs = {"encode": (pixels,), "decode": (*levels, points, points[..., 0].long())}
-    inputs["revise"] = (*inputs["decode"], torch.zeros(1, 1, 256, 256))
+    query = (*Stages().encode(pixels), points, points[..., 0].long())
+    mask = torch.zeros(1, 1, side // 4, side // 4, device=device)
+    inputs = {"encode": (pixels,), "decode": query, "revise": (*query, mask)}
     traced = torch.jit.trace_module(Stages().eval(), inputs, check_trace=False)
     return torch.jit.freeze(traced, preserved_attrs=list(inputs))
 
@@ -98,7 +96,7 @@ def _attention_in_blocks(
 
 
 class _RepeatsAsViews(TorchFunctionMode):
-    """The decoder copies the one photo's features for each query, which takes a third of its time."""
+    """Copying the one photo's features for each query would take a third of the decoder's time."""
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         if func is Tensor.repeat_interleave:
