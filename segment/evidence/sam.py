@@ -25,6 +25,7 @@ from segment.evidence.sam_strokes import GRID, Stroke, cells_of, on_grid
 from segment.prompts import Box
 
 _MOST_ANCHORS, _MOST_CORRECTIONS = 6, 24
+_SURVEYED = 4  # Points along each side.
 
 
 @dataclass(frozen=True)
@@ -172,6 +173,13 @@ class ObjectEstimate:
             crumbs = small[components]
             if crumbs.any():
                 self.logits[crumbs] = -sign * PROPOSALS.deep
+
+
+def survey(embedding: Embedding) -> tuple[np.ndarray, np.ndarray]:
+    """The masks for a lattice of points over the picture, and how far to trust each."""
+    places = ((np.arange(_SURVEYED) + 0.5) / _SURVEYED).tolist()
+    masks = embedding.masks([((y, x, INSIDE),) for y in places for x in places])
+    return masks, _stability(masks.reshape(len(masks), -1), 1) ** 2
 
 
 def box_query(box: Box, shape: tuple[int, ...]) -> Query:

@@ -6,13 +6,16 @@ from functools import partial
 import numpy as np
 from scipy.special import softmax
 
+from segment.evidence.color import fit_colors
 from segment.evidence.sam_field import LogitField
+from segment.evidence.source import Evidence, Scale
 from segment.graph.coarse_graph import CoarseGraph, edge_weights
 from segment.graph.grid import Edges, Shape, boundaries, dilate, upsample
 from segment.graph.pyramid import Level
 from segment.multiscale.band import solve_band
 from segment.multiscale.grouping import MOST_GROUPS, Grouping
 from segment.multiscale.seeds import DISPUTED, marks_by_level
+from segment.multiscale.specks import absorb_specks
 from segment.multiscale.upsampling import upsample_field
 from segment.parameters import BandParameters
 from segment.solution import Solution
@@ -23,7 +26,7 @@ from segment.spectral.partition import Partition
 LOGIT_BAND = BandParameters(
     sharpness=1.0, likelihood_barrier=0.0, link=0.1, link_power=1.0, parent_link=1e-4
 )
-K = dict(margin=5.0, cells=2.5, power=1.0)
+K = dict(margin=5.0, cells=2.5, power=1.0, col=0.0, speck=1, graph=1)
 
 
 def solve_from_logits(
@@ -91,9 +94,32 @@ def _decide(
     # The cells that share one logit share its link, so on finer levels the edges count for more.
     share = min(1, K["cells"] / np.prod(field.steps(level.factors))) ** K["power"]
     parameters = replace(LOGIT_BAND, link=LOGIT_BAND.link * share * strength)
-    labels.ravel()[band] = solve_band(
-        band, choices, labels, level, field, graph.channels, parameters, log
-    )[0]
+    if not K["graph"]:
+        return
+    evidence = field
+    if K["col"]:
+        colors = fit_colors(graph.channels, labels, level, level, (band[:0], own[:0]), K["col"])
+        evidence = _WithColors(field, colors, 1.0 if share > 0.2 else K.get("fine", 1.0))
+    labels.ravel()[band], components = solve_band(
+        band, choices, labels, level, evidence, graph.channels, parameters, log
+    )
+    if K["speck"]:
+        side = K["speck"] * np.ceil(field.steps(level.factors)).astype(int)
+        absorb_specks(labels, band, components, level, tuple(side))
+
+
+@dataclass(frozen=True)
+class _WithColors:
+    field: LogitField
+    colors: Evidence
+    w: float
+    scale: Scale = "any"
+
+    def predict(self, level: Level, cells: np.ndarray) -> np.ndarray:
+        scores, colors = self.field.predict(level, cells), self.colors.predict(level, cells)
+        scores *= self.w
+        scores[: len(colors)] += colors - colors.max(axis=0)
+        return scores
 
 
 def _partition(field: LogitField, graph: CoarseGraph, strength: float, log: SolveLog) -> Partition:

@@ -1,28 +1,32 @@
 """The learned method: SAM 2.1's proposals are the evidence, and the graph places the boundary."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import ndimage
+from scipy.special import expit
 
-from segment.evidence.sam import ObjectEstimate, box_query
+from segment.evidence.sam import ObjectEstimate, box_query, survey
 from segment.evidence.sam_field import LogitField
 from segment.evidence.sam_network import SURE, Embedding
 from segment.evidence.sam_strokes import GRID, find_strokes
-from segment.graph.coarse_graph import CoarseGraph
+from segment.graph.coarse_graph import CoarseGraph, relative
 from segment.graph.pyramid import Level, build_pyramid
 from segment.graph.resizing import resize_nearest
 from segment.multiscale.from_logits import solve_from_logits
+from segment.multiscale.upsampling import upsample_field
 from segment.options import Options
 from segment.prompts import Prompts
 from segment.solution import Solution
 from segment.solve_log import SolveLog
 from segment.solvers.color import ColorSolver
+from segment.spectral.random_walk import normalized_cut, split_by_walk
 
-K = dict(color=2.0, blur=4.0)
+K = dict(color=2.0, blur=4.0, two=0)
 _GREY_MISFIT, _GREY_STABILITY, _MISFIT = 0.05, 0.6, 0.4
 _MOST_OF_THE_BORDER = 0.7
+_WALK_SHARPNESS, _WALK_FLOOR = 4.0, 5e-5
 _BY_COLOR = "SAM 2 found nothing that fits the marks, so the colour method was used."
 
 
@@ -46,6 +50,9 @@ class LearnedSolver:
             else:  # Colour shares out whatever no segment's masks claim.
                 for label, row in zip(prompts.labels, logits, strict=True):
                     row += ndimage.gaussian_filter(K["color"] * (regions == label), K["blur"])
+        elif K["two"]:
+            regions = resize_nearest(self._by_color.with_prompts(prompts, log).labels, (GRID, GRID))
+            logits[0] += ndimage.gaussian_filter(K["two"][0] * (regions == 1) - K["two"][1], 2)
         with log.stage("propose"):
             objects = self._objects(prompts, background)
         if objects is None:
@@ -60,7 +67,26 @@ class LearnedSolver:
         return replace(solution, background=prompts.background)
 
     def without_prompts(self, count: int, log: SolveLog) -> Solution:
-        return _WithPatches(self._image, self._options).without_prompts(count, log)
+        """The random walk, on edges that are weak where the masks of a lattice of points end."""
+        graph, level = self._graph, self._graph.level
+        with log.stage("propose"):
+            masks, trust = survey(self._embedding)
+            inside = expit(LogitField(masks, self._image.shape).predict(level, graph.cells))
+            contrast = sum(
+                weight * graph.edges.differences(row) ** 2
+                for weight, row in zip(trust, inside, strict=True)
+            )
+        weights = graph.edges.graph(np.exp(-_WALK_SHARPNESS * relative(contrast)) + _WALK_FLOOR)
+        with log.stage("solve"):
+            partition = split_by_walk(weights, count, log.settings())
+        log.record(graph.stage, partition.pairs)
+        coarse = graph.as_grid(partition.labels)
+        logits = np.float32(SURE) * (coarse == np.arange(1, coarse.max() + 1)[:, None, None])
+        field = LogitField(logits, tuple(np.multiply(level.shape, level.factors)))
+        labels = solve_from_logits(field, np.zeros(self._image.shape, np.uint8), graph, 1, log).labels
+        spread = partial(upsample_field, coarse, level.factors, labels)
+        cut = normalized_cut(weights, partition.labels)
+        return Solution(labels, partition, spread, normalized_cut=cut)
 
     @cached_property
     def _by_color(self) -> ColorSolver:
@@ -107,12 +133,3 @@ def _smaller_in_front(objects: list[np.ndarray]) -> None:
     nearer = np.full((GRID, GRID), -SURE, np.float32)
     for logits in sorted(objects, key=lambda logits: np.count_nonzero(logits > 0)):
         logits[:], nearer = np.minimum(logits, -nearer), np.maximum(nearer, logits)
-
-
-class _WithPatches(ColorSolver):
-    def _build_model(self):
-        from segment.evidence.patches import PatchEvidence
-        from segment.multiscale.coarse import Model
-
-        patches = PatchEvidence(self._graph, None)
-        return Model(contrast=patches.contrast(), neighbours=patches.nearest_neighbours())
