@@ -19,8 +19,11 @@ Tool = Callable[[np.ndarray, np.ndarray], np.ndarray]
 _TOLERANCE = 0.008  # Of the diagonal, as in the DAVIS benchmark.
 
 
-def ours(image: np.ndarray, marks: np.ndarray, **options: object) -> np.ndarray:
-    return segment.segment_image(image, marks, **options).labels
+def ours(
+    image: np.ndarray, marks: np.ndarray, background: int | None = 2, **options: object
+) -> np.ndarray:
+    """As the command runs it, where red is 2 and is the background."""
+    return segment.segment_image(image, marks, background=background, **options).labels
 
 
 TOOLS: dict[str, Tool] = {

@@ -1,5 +1,6 @@
 """The benchmark sets: folders of `images/`, `scribbles/` and `truth/`, paired by stem."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -77,9 +78,9 @@ def spread(items: list, count: int) -> list:
     return items[:: max(len(items) // count, 1)][:count]
 
 
-def load_sets(data: Path) -> dict[str, list[Case]]:
+def load_sets(data: Path, names: Iterable[str] = SETS) -> dict[str, list[Case]]:
     """Those of the five sets that the folder holds."""
-    found = [name for name, parts in SETS.items() if data.joinpath(*parts).is_dir()]
+    found = [name for name in names if data.joinpath(*SETS[name]).is_dir()]
     if not found:
         raise click.ClickException(f"{data} holds no set. See docs/benchmarks.md for the layout.")
     return {name: load_set(data, name) for name in found}

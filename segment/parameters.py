@@ -1,51 +1,34 @@
-"""The fitted constants. One set serves all images; docs/accuracy.md measures what each adds."""
+"""The constants that were chosen by search. One set serves all images.
+
+The weights that `benchmarks.fit` finds are in `multiscale/weights.py`.
+"""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class CoarseParameters:
-    """How much each kind of evidence counts in the coarse solve of the colour method.
+    """What the terms of the coarse solve are made with.
 
     Attributes:
-        color, shadeless, texture, surface: On the log-likelihood from each histogram.
-        color_blur: Of the two colour histograms, in standard deviations.
-        nearness: On the log of the geodesic distance to a segment's marks.
-        area: On the log of a segment's share of the image.
-        border: The image border's weight in the background's models, where its marks have 1.
-        bias: Log-odds for the background, where its marks surround the object least and most.
-        unseen_in_background: A factor on the density of an appearance that the background's models
-            have not met. They are sampled more fully, so the unseen is more likely the object.
-        refit: The weight of the cells that a segment has won, in its models.
-        sharpness: On the contrast across an edge.
-        likelihood_barrier: On the change of the likelihoods across an edge.
-        links: The total weight of the soft must-links.
-        link_power: On a cell's posterior, so that only confident cells are linked.
-        texture_blur, noise_blur: Of the texture histograms, and the least blur in units of noise.
+        color_blur, texture_blur: Of the histograms, in standard deviations.
+        noise_blur: Their least blur, in units of noise.
         floor: The density of an appearance that a segment's examples lack.
+        unseen: A factor on that for the background, which is sampled more fully.
+        border: The image border's weight in the background's histograms, where its marks have 1.
+        refit: The same for the cells that a segment has won.
         slight_relief: In grey, the difference from the surroundings that begins to count.
         texture_contrast, texture_cost: Texture's share in an edge's contrast and geodesic cost.
         flat_cost: The geodesic cost of a step without contrast.
     """
 
-    color: float = 0.38
-    shadeless: float = 0.4
-    texture: float = 0.55
-    surface: float = 0.37
     color_blur: float = 0.08
-    nearness: float = 2.4
-    area: float = 1.35
-    border: float = 0.65
-    bias: tuple[float, float] = (3.0, -1.7)
-    unseen_in_background: float = 0.01
-    refit: float = 0.5
-    sharpness: float = 5.5
-    likelihood_barrier: float = 4.5
-    links: float = 13.0
-    link_power: float = 10
     texture_blur: float = 0.2
     noise_blur: float = 0.4
     floor: float = 4e-3
+    unseen: float = 0.01
+    border: float = 0.65
+    refit: float = 0.5
     slight_relief: float = 0.04
     texture_contrast: float = 0.15
     texture_cost: float = 0.3
@@ -53,12 +36,34 @@ class CoarseParameters:
 
 
 @dataclass(frozen=True)
+class RoleParameters:
+    """How a background is recognised.
+
+    Attributes:
+        outward, border: In its score, on how far out its marks lie and on its share of the border.
+        second_label: Added to the score of label 2, which is most often meant as the background.
+        full_lead: The lead in that score of marks that go all round the object.
+        share_of_border: What it needs among three segments or more.
+        middle_of_box: How much of a box's width is presumed to be the object.
+    """
+
+    outward: float = 8.0
+    border: float = 4.0
+    second_label: float = 2.0
+    full_lead: float = 14.0
+    share_of_border: float = 0.6
+    middle_of_box: float = 0.35
+
+
+@dataclass(frozen=True)
 class FineColorParameters:
     """The colour histogram of each finer level. The weights are beside 1 for a segment's cells."""
 
     bins: tuple[int, ...] = (24, 20, 14)
+    grey_bins: int = 64
     blur: tuple[float, ...] = (0.15, 0.12, 0.12)
     noise_blur: float = 0.5
+    shadeless: bool = True
     floor: float = 0.05
     mark_weight: float = 0.3
     boundary_weight: float = 0.1
@@ -80,21 +85,56 @@ class BandParameters:
     parent_link: float = 0.003
 
 
+@dataclass(frozen=True)
+class TracingParameters:
+    """When the marks spread by colour alone.
+
+    Attributes:
+        odds: A colour is plainly a segment's from these odds on.
+        separated, explained: The least share of each label's marks, and of the picture, that is.
+        thin: The least share of the objects that lies within one coarse cell of the background.
+        stray_marks: The most marks of other labels in a component, as a share of its own.
+    """
+
+    odds: float = 4.0
+    separated: float = 0.9
+    explained: float = 0.8
+    thin: float = 0.55
+    stray_marks: float = 0.03
+
+
+@dataclass(frozen=True)
+class IslandParameters:
+    """A hole stays if it has this `share` of the objects' area, or these `odds` by its colour
+    and more cells than a `speck`."""
+
+    share: float = 0.01
+    odds: float = 20.0
+    speck: int = 30
+
+
+@dataclass(frozen=True)
+class RelevanceParameters:
+    """When a channel is left out.
+
+    Attributes:
+        varying: Its variance within labels is at least this share of that over the picture.
+        of_best: It separates the marks at most this well, as a share of the best channel.
+        shared_edges: Its edges correlate at most this much with those of a channel that stays.
+        separated: The other channels part the labels by at least so many standard deviations.
+    """
+
+    varying: float = 0.1
+    of_best: float = 0.4
+    shared_edges: float = 0.3
+    separated: float = 1.5
+
+
 BAND = BandParameters()
 FINE_COLORS = FineColorParameters()
+MARKED_COLORS = FineColorParameters(blur=(0.04, 0.04, 0.04), shadeless=False)
 COLOR = CoarseParameters()
-LEARNED = CoarseParameters(
-    color=0.48,
-    shadeless=0.34,
-    texture=0.3,
-    surface=0.0,
-    color_blur=0.4,
-    nearness=0.8,
-    area=3.8,
-    border=0.06,
-    bias=(1.6, 1.0),
-    refit=0.17,
-    sharpness=5.0,
-    likelihood_barrier=0.9,
-    links=20.0,
-)
+ROLES = RoleParameters()
+TRACING = TracingParameters()
+ISLANDS = IslandParameters()
+RELEVANCE = RelevanceParameters()

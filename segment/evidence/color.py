@@ -8,7 +8,7 @@ from segment.graph.channels import Channels, without_shading
 from segment.graph.coarse_graph import CoarseGraph
 from segment.graph.grid import boundaries
 from segment.graph.pyramid import Level
-from segment.parameters import FINE_COLORS, CoarseParameters
+from segment.parameters import FINE_COLORS, MARKED_COLORS, CoarseParameters, FineColorParameters
 
 _EDGE_STRIDE = 13
 _SAMPLES = 12_000
@@ -26,22 +26,22 @@ def coarse_sources(
     color_blur = np.array([2, 1, 1]) * parameters.color_blur
     texture_blur = np.full(3, parameters.texture_blur)
     views = [
-        (parameters.color, colors, (20, 24, 16), color_blur),
-        (parameters.shadeless, shadeless, (20, 24, 16), color_blur),
-        (parameters.texture, np.vstack([colors[:1], texture[:2]]), (16, 12, 8), texture_blur),
-        (parameters.surface, surface, (10, 16, 12), texture_blur),
+        (colors, (20, 24, 16), color_blur),
+        (shadeless, (20, 24, 16), color_blur),
+        (np.vstack([colors[:1], texture[:2]]), (16, 12, 8), texture_blur),
+        (surface, (10, 16, 12), texture_blur),
     ]
     first, second = graph.edges.first[::_EDGE_STRIDE], graph.edges.second[::_EDGE_STRIDE]
 
-    def source(weight: float, features: np.ndarray, bins: tuple, blur: np.ndarray) -> Source:
+    def source(features: np.ndarray, bins: tuple, blur: np.ndarray) -> Source:
         noise = parameters.noise_blur * _typical_step(features[:, first] - features[:, second])
         histogram = Histogram(features, bins, blur, noise)
         binned = graph.as_grid(histogram.index(features))
         return HistogramSource(
-            histogram, lambda _, cells: binned.take(cells), weight, parameters.floor, "coarse"
+            histogram, lambda _, cells: binned.take(cells), 1.0, parameters.floor, "coarse"
         )
 
-    return [source(*view) for view in views if view[0]]
+    return [source(*view) for view in views]
 
 
 def fit_colors(
@@ -69,17 +69,39 @@ def fit_colors(
         ]
     )
 
-    def features(level: Level, flat: np.ndarray) -> np.ndarray:
-        return without_shading(channels.colors(level.at(flat)))
-
-    few = cells[:: len(cells) // 1000 + 1]
-    noise = fine.noise_blur * _typical_step(features(finer, few) - features(finer, few - 1))
     examples = Examples(finer, np.concatenate([cells, marked[0]]), weights)
-    histogram = Histogram(features(finer, examples.cells), fine.bins, np.array(fine.blur), noise)
+    return _fit_pixels(channels, examples, cells, fine, strength)
+
+
+def fit_marked_colors(
+    channels: Channels, image: Level, sample: np.ndarray, pixels: np.ndarray, labels: np.ndarray
+) -> HistogramSource:
+    """The colours of the marked pixels alone, in bins that span a sample of the image too."""
+    painted = np.append(np.zeros_like(sample), labels) == np.arange(1, labels.max() + 1)[:, None]
+    examples = Examples(image, np.concatenate([sample, pixels]), painted.astype(np.float32))
+    return _fit_pixels(channels, examples, sample, MARKED_COLORS, 1.0)
+
+
+def _fit_pixels(
+    channels: Channels,
+    examples: Examples,
+    sample: np.ndarray,
+    fine: FineColorParameters,
+    strength: float,
+) -> HistogramSource:
+    def features(level: Level, flat: np.ndarray) -> np.ndarray:
+        colors = channels.colors(level.at(flat))
+        return without_shading(colors) if fine.shadeless else colors
+
+    level, few = examples.level, sample[:: len(sample) // 1000 + 1]
+    noise = fine.noise_blur * _typical_step(features(level, few) - features(level, few - 1))
+    found = features(level, examples.cells)
+    bins = fine.bins if len(found) > 1 else (fine.grey_bins,)
+    histogram = Histogram(found, bins, np.array(fine.blur), noise)
     source = HistogramSource(
         histogram, lambda *at: histogram.index(features(*at)), strength, fine.floor, "any"
     )
-    return source.fit(examples)
+    return source.fit_bins(histogram.index(found), examples)
 
 
 def _typical_step(differences: np.ndarray) -> np.ndarray | float:

@@ -84,7 +84,10 @@ class HistogramSource:
     table: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
 
     def fit(self, examples: Examples) -> "HistogramSource":
-        bins = self.bins_of(examples.level, examples.cells)
+        return self.fit_bins(self.bins_of(examples.level, examples.cells), examples)
+
+    def fit_bins(self, bins: np.ndarray, examples: Examples) -> "HistogramSource":
+        """Where the examples' bins are known already."""
         densities = self.histogram.densities(bins, examples.weights) + self.floor * examples.unseen
         return replace(self, table=self.weight * np.log(densities, dtype=np.float32))
 

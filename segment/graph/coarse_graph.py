@@ -8,9 +8,8 @@ from scipy import ndimage
 from segment.graph.channels import Channels, contrast_space
 from segment.graph.grid import axis_offsets, downsample, lattice, neighbours, smooth
 from segment.graph.pyramid import Level
-from segment.solution import scatter
 
-_WEAKEST_EDGE = 4e-4
+WEAKEST_EDGE = 4e-4
 _SMOOTH = 0.15  # Of the mean roughness: below this, all surfaces count as equally smooth.
 _WIDE_BLUR, _SURROUNDINGS_BLUR = 8, 32
 _LONE_LINE = 8  # Times the roughness beside it, past which a line is an outline.
@@ -24,8 +23,8 @@ class CoarseGraph:
         self.level = levels[-1]
         self.channels = Channels(levels[0], self.level)
         self.cells = np.flatnonzero(self.level.mask)
-        self.edges, axes = lattice(self.level.mask, axis_offsets(len(self.level.shape)))
-        self.conductance = self.level.conductance.astype(np.float32)[axes]
+        self.edges, self.axes = lattice(self.level.mask, axis_offsets(len(self.level.shape)))
+        self.conductance = self.level.conductance.astype(np.float32)[self.axes]
         self.colors = self.channels.colors(self.level.at(self.cells))
         self.texture = self._texture()
         self.stage = "coarse" if len(levels) > 1 else "full"
@@ -35,9 +34,30 @@ class CoarseGraph:
 
     @cached_property
     def places(self) -> np.ndarray:
-        """Each cell's centre, from −1 to 1 along each axis: (axes, n)."""
-        shape = self.level.shape
-        return (np.stack(np.unravel_index(self.cells, shape)) * 2 + 1) / np.c_[list(shape)] - 1
+        """Each cell's centre, from −1 to 1 along each axis that frames the picture: (axes, n)."""
+        return self._frame[0]
+
+    @cached_property
+    def border(self) -> np.ndarray:
+        """Whether each cell is at an end of such an axis."""
+        places, lengths = self._frame
+        return (np.abs(places) > 1 - 1.5 / lengths).any(axis=0)
+
+    @cached_property
+    def _frame(self) -> tuple[np.ndarray, np.ndarray]:
+        indices = np.array(np.unravel_index(self.cells, self.level.shape), np.float32)
+        indices -= indices.min(axis=1, keepdims=True)
+        lengths = indices.max(axis=1, keepdims=True) + 1
+        # The first and last slices of a thin stack cut through things rather than frame them.
+        extents = self.level.spacing * lengths[:, 0]
+        framing = (extents >= np.sort(extents)[-2] / 2) & (lengths[:, 0] >= min(lengths.max(), 3))
+        framing[lengths.argmax()] |= not framing.any()
+        return ((2 * indices + 1) / lengths - 1)[framing], lengths[framing]
+
+    @cached_property
+    def texture_contrast(self) -> np.ndarray:
+        """The squared change of roughness across each edge, with mean 1."""
+        return relative(self.edges.differences(self.texture[0]) ** 2)
 
     @cached_property
     def surroundings(self) -> np.ndarray:
@@ -53,8 +73,16 @@ class CoarseGraph:
         return relative((self.edges.differences(space) ** 2).sum(axis=0))
 
     def as_grid(self, values: np.ndarray) -> np.ndarray:
-        """Put one value a vertex in place, with 0 outside."""
-        return scatter(self.cells, self.level.shape, values)
+        """Put the vertices' values, (..., n), in place, with 0 outside."""
+        if self.level.inside is None:
+            return values.reshape(*values.shape[:-1], *self.level.shape)
+        grids = np.zeros((*values.shape[:-1], *self.level.shape), values.dtype)
+        grids[..., self.level.inside] = values
+        return grids
+
+    def from_grid(self, grids: np.ndarray) -> np.ndarray:
+        flat = grids.reshape(*grids.shape[: -len(self.level.shape)], -1)
+        return flat if self.level.inside is None else flat.take(self.cells, axis=-1)
 
     def blur(self, values: np.ndarray, passes: int = 1) -> np.ndarray:
         return smooth(self.as_grid(values), passes).take(self.cells)
@@ -90,4 +118,4 @@ def relative(contrast: np.ndarray) -> np.ndarray:
 
 
 def edge_weights(barriers: np.ndarray, conductance: np.ndarray) -> np.ndarray:
-    return (np.exp(-np.minimum(barriers, 30)) + np.float32(_WEAKEST_EDGE)) * conductance
+    return (np.exp(-np.minimum(barriers, 30)) + np.float32(WEAKEST_EDGE)) * conductance

@@ -123,6 +123,12 @@ def boundaries(labels: np.ndarray) -> np.ndarray:
     return touching
 
 
+def bounding_box(mask: np.ndarray, margin: int = 0) -> Index:
+    axes = set(range(mask.ndim))
+    spans = [np.flatnonzero(mask.any(axis=tuple(axes - {axis}))) for axis in range(mask.ndim)]
+    return tuple(slice(max(span[0] - margin, 0), span[-1] + 1 + margin) for span in spans)
+
+
 def labels_by_component(
     mask: np.ndarray, places: tuple[np.ndarray, ...], labels: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

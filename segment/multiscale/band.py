@@ -9,7 +9,7 @@ from segment.graph.coarse_graph import edge_weights, relative
 from segment.graph.grid import Edges, upsample
 from segment.graph.pyramid import Level
 from segment.multiscale.grouping import MOST_GROUPS
-from segment.multiscale.narrow_band import candidate_labels
+from segment.multiscale.narrow_band import candidate_labels, follow_thin_parts
 from segment.multiscale.seeds import DISPUTED
 from segment.multiscale.specks import absorb_specks
 from segment.parameters import BAND, BandParameters
@@ -32,12 +32,18 @@ def refine(
     evidence: Evidence,
     channels: Channels,
     log: SolveLog,
+    follow: bool = True,
 ) -> np.ndarray:
-    """Upsample labels, and decide the narrow band afresh. Marked cells take their marks."""
+    """Upsample labels, and decide the narrow band afresh. Marked cells take their marks.
+
+    With `follow`, the band also runs out along thin parts.
+    """
     fine = upsample(labels, coarser.steps, finer.shape)
     if finer.inside is not None:
         fine *= finer.inside
-    candidates = candidate_labels(labels, fine, coarser, finer, marks, evidence)
+    candidates = candidate_labels(labels, fine, coarser, finer, marks)
+    if follow:
+        follow_thin_parts(candidates.ravel(), labels, coarser, finer, evidence)
     cells = np.flatnonzero(candidates > 0)
     band, owners = coarser.held(cells, finer)
     if marks is not None:
@@ -119,7 +125,9 @@ def _barriers(
     def across(values: np.ndarray) -> np.ndarray:
         return values.take(first, axis=1) - values.take(second, axis=1)
 
-    contrast = relative((across(contrast_space(colors)) ** 2).sum(axis=0))
+    # Grey is mostly a measurement, whose edges lie midway between its values.
+    space = contrast_space(colors) if len(colors) > 1 else colors
+    contrast = relative((across(space) ** 2).sum(axis=0))
     change = np.abs(across(probabilities)).sum(axis=0) / 2
     return parameters.sharpness * contrast + parameters.likelihood_barrier * change
 

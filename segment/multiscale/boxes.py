@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from scipy import ndimage
 
 from segment.graph.grid import Index, Shape
 from segment.graph.pyramid import Level
@@ -12,6 +13,7 @@ from segment.prompts import Box, Prompts, with_roles
 from segment.solution import Solution
 
 _MARGIN, _LEAST_MARGIN = 0.15, 4  # As a share of the box's side, and in pixels.
+_SLACK = 0.03  # How far off an outline may be, as a share of the object's width.
 
 Solve = Callable[[Prompts], Solution]
 
@@ -38,12 +40,13 @@ def solve_in_boxes(
         labels = image.mask * np.array(sum(unboxed), np.min_scalar_type(len(prompts.labels)))
 
     # A small box within a larger one is most often a thing in front, so it is laid on last.
-    boxes = sorted(prompts.boxes, key=lambda box: -np.prod(np.subtract(box.stop, box.start)))
+    boxes = sorted(prompts.boxes, key=lambda box: -box.size)
     cuts = []
     for box in boxes:
-        window = _window(box, image.shape)
-        crop, local = image.crop(window), _within(prompts, box, window)
-        if crop.mask[tuple(map(slice, local.boxes[0].start, local.boxes[0].stop))].any():
+        window, local = crop_round(box, prompts)
+        crop = image.crop(window)
+        if (crop.mask & (local.marks != 2)).any():
+            local = replace(local, strokes=local.strokes * crop.mask)
             cuts.append(_Cut(box.label, window, solve_crop(crop, local)))
             labels[window][cuts[-1].solution.labels == 1] = box.label
     np.copyto(labels, prompts.marks, "unsafe", prompts.marks > 0)
@@ -82,18 +85,26 @@ def _only(prompts: Prompts, kept: list[int]) -> Prompts:
     return Prompts(prompts.marks, segments).relabelled(table)
 
 
-def _window(box: Box, shape: Shape) -> Index:
+def crop_round(box: Box, prompts: Prompts) -> tuple[Index, Prompts]:
+    """A window, and its prompts: the boxed object is 1, and all else is 2, as is all outside."""
     margins = (_MARGIN * np.subtract(box.stop, box.start)).astype(int) + _LEAST_MARGIN
-    starts, stops = np.maximum(box.start - margins, 0), np.minimum(box.stop + margins, shape)
-    return tuple(map(slice, starts.tolist(), stops.tolist()))
+    first = np.maximum(box.start - margins, 0)
+    last = np.minimum(box.stop + margins, prompts.strokes.shape)
+    start, stop = (tuple((end - first).tolist()) for end in (box.start, box.stop))
+    local, given = Box(1, start, stop), prompts.marks[box.window]
+    presumed = 0 if box.mask is None else _sure_parts(box.mask)
+    marks = np.full(last - first, 2, np.uint8)
+    marks[local.window] = np.where(given > 0, np.where(given == box.label, 1, 2), presumed)
+    window = tuple(map(slice, first.tolist(), last.tolist()))
+    # An outline says more than its box does, so it is solved as strokes are.
+    boxes = () if box.mask is not None and (marks == 1).any() else (local,)
+    return window, Prompts(marks, with_roles([1, 2], 1, 2), boxes=boxes)
 
 
-def _within(prompts: Prompts, box: Box, window: Index) -> Prompts:
-    """The crop's prompts: the boxed object is 1, and all else is 2, as is all outside the box."""
-    corner = [span.start for span in window]
-    start, stop = (tuple(np.subtract(end, corner).tolist()) for end in (box.start, box.stop))
-    given = prompts.marks[tuple(map(slice, box.start, box.stop))]
-    marks = np.full(prompts.marks[window].shape, 2, np.uint8)
-    marks[tuple(map(slice, start, stop))] = np.where(given == box.label, 1, 2 * (given > 0))
-    local = replace(box, label=1, start=start, stop=stop)
-    return Prompts(marks, with_roles([1, 2], 1, 2), boxes=(local,))
+def _sure_parts(guess: np.ndarray) -> np.ndarray:
+    """Marks from a rough outline: 1 well inside it and along its thin parts, and 2 well outside."""
+    depth = ndimage.distance_transform_cdt(np.pad(guess, 1))[(slice(1, -1),) * guess.ndim]
+    slack = max(_SLACK * np.count_nonzero(guess) ** (1 / guess.ndim), 2)
+    ridges = (depth == ndimage.maximum_filter(depth, 2 * int(slack) + 1)) & (depth > 1)
+    outside = ndimage.distance_transform_cdt(~guess) > slack
+    return np.where((depth > slack) | ridges, 1, 2 * outside)

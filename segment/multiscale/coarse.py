@@ -1,17 +1,15 @@
 """Partitions the coarsest level, with the evidence as soft must-links."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
-from segment.evidence.color import coarse_sources
-from segment.evidence.source import Source
 from segment.graph.coarse_graph import CoarseGraph, edge_weights
-from segment.multiscale.posterior import unseeded, weigh_evidence
-from segment.multiscale.seeds import Seeds
-from segment.parameters import COLOR, CoarseParameters
-from segment.prompts import Prompts
+from segment.multiscale import weights as fitted
+from segment.multiscale.posterior import weigh_evidence
+from segment.multiscale.terms import Named, Terms, normalized
 from segment.solve_log import SolveLog
 from segment.spectral.fastge import FastGE
 from segment.spectral.partition import Partition
@@ -20,21 +18,19 @@ from segment.spectral.random_walk import normalized_cut, split_by_walk
 _NEIGHBOUR_WEIGHT = 0.005
 _FEATURE_CONTRAST = 0.2  # Its share; patches are too coarse to place a boundary.
 _FAINT = 1e-12  # Keeps cells that no path reaches part of the problem.
+_NEARNESS = 2.4
 _WALK_SHARPNESS, _WALK_TEXTURE_CONTRAST = 5.0, 1.5
 
 
 @dataclass(frozen=True)
 class Model:
-    """What a method adds to colour.
+    """What a method adds to colour, where there are no marks.
 
     Attributes:
-        sources: Further evidence.
         contrast: On each edge, with mean 1.
         neighbours: A symmetric graph that joins nearest neighbours in feature space.
     """
 
-    parameters: CoarseParameters = COLOR
-    sources: tuple[Source, ...] = ()
     contrast: np.ndarray | None = None
     neighbours: sparse.csr_array | None = None
 
@@ -48,43 +44,46 @@ class Model:
         return lattice if self.neighbours is None else lattice + _NEIGHBOUR_WEIGHT * self.neighbours
 
 
-def partition_marked(
-    graph: CoarseGraph,
-    prompts: Prompts,
-    seeds: Seeds,
-    model: Model,
-    appearance: float,
-    log: SolveLog,
-) -> Partition:
-    """Link each cell to its likeliest segment, weaken the edges where that changes, and solve."""
-    edges, marks, parameters = graph.edges, seeds.marks, model.parameters
-    contrast = model.mix(graph.contrast(seeds.colors, parameters.texture_contrast))
-    sources = [*coarse_sources(graph, seeds.colors, parameters), *model.sources]
-    estimate = weigh_evidence(graph, marks, contrast, sources, parameters, appearance)
+def partition_marked(terms: Terms, appearance: float, log: SolveLog) -> Partition:
+    """Link each cell to its likeliest segment, weaken the edges between unlike cells, and solve."""
+    if appearance and terms.contrast.any():
+        posterior, cells = weigh_evidence(terms, fitted.ROUNDS, appearance)
+    else:  # With no evidence but nearness, the other priors would take all.
+        posterior = normalized(_NEARNESS * terms.priors["nearness"])
+        cells = {"appearance": np.zeros_like(posterior)}
+    across = terms.of_edges(cells)
+    conductances, links, _ = edges_and_links(
+        terms, posterior, across, fitted.BARRIERS, fitted.LINKS
+    )
+    graph, marks = terms.graph.edges.graph(conductances), _anchored(terms.marks, posterior)
+    with log.stage("solve"):
+        solved = FastGE(graph, marks, log.settings(), links + _FAINT)
+        log.record(terms.graph.stage, solved.pairs)
+        return solved.by_membership()
 
-    change = np.abs(edges.differences(estimate.likelihood)).sum(axis=0) / 2
-    barriers = parameters.sharpness * contrast + parameters.likelihood_barrier * change
-    weights = model.weights(graph, barriers)
+
+def edges_and_links(
+    terms: Terms,
+    posterior: np.ndarray,
+    across: Named,
+    barriers: Mapping[str, float],
+    links: Sequence[float],
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """The weights of the edges and of the soft must-links, and the power on the posterior."""
+    total = np.sum([weight * across[name] for name, weight in barriers.items()], axis=0)
     # Among many segments a high posterior is rarer, so the power is lower.
-    power = min(parameters.link_power, 200 / len(prompts.segments) ** 2)
+    power = links[1] * min(1, 20 / len(posterior) ** 2)
     # Scaled so that links reach over the same part of the image at any size.
-    links = parameters.links / graph.cells_across**2 * np.maximum(estimate.posterior, 0.01) ** power
+    linked = links[0] / terms.graph.cells_across**2 * np.maximum(posterior, 0.05) ** power
+    return edge_weights(total, terms.graph.conductance), linked, power
 
-    def solve(guess: np.ndarray | None) -> Partition:
-        with log.stage("solve"):
-            solved = FastGE(weights, marks, log.settings(), links + _FAINT, guess)
-            log.record(graph.stage, solved.pairs)
-            return solved.by_membership()
 
-    def unlink_unseeded(labels: np.ndarray) -> bool:
-        """Unseeded components lose their soft links, so that they join their surroundings."""
-        cells = unseeded(edges, labels, marks, estimate.background)
-        links[labels[cells] - 1, cells] = 0
-        return bool(cells.any())
-
-    unlink_unseeded(np.where(marks > 0, marks, estimate.posterior.argmax(axis=0) + 1))
-    partition = solve(None)
-    return solve(partition.memberships) if unlink_unseeded(partition.labels) else partition
+def _anchored(marks: np.ndarray, posterior: np.ndarray) -> np.ndarray:
+    """The pencil needs a vertex in each set, so a segment with no mark gets its likeliest cell."""
+    marks, counts = marks.copy(), np.bincount(marks, minlength=len(posterior) + 1)
+    for row in np.flatnonzero(counts[1:] == 0):
+        marks[np.where(marks == 0, posterior[row], -1).argmax()] = row + 1
+    return marks
 
 
 def partition_unmarked(

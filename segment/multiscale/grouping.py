@@ -9,7 +9,10 @@ from functools import partial
 
 import numpy as np
 
+from segment.graph.coarse_graph import CoarseGraph
+from segment.graph.geodesics import Geodesics
 from segment.graph.grid import labels_by_component
+from segment.multiscale.seeds import MarkedPixels
 from segment.prompts import Prompts
 from segment.solution import Solution
 from segment.solve_log import SolveLog
@@ -26,32 +29,46 @@ class Grouping:
     points: (m, axes), pixels that are known to have a label.
     labels: (m,), theirs, 1..k.
     spacing: The size of a pixel.
+    touching: (k, k), the labels that must not share a group.
     """
 
-    def __init__(self, points: np.ndarray, labels: np.ndarray, spacing: np.ndarray) -> None:
+    def __init__(
+        self,
+        points: np.ndarray,
+        labels: np.ndarray,
+        spacing: np.ndarray,
+        touching: np.ndarray | None = None,
+    ) -> None:
         self._points, self._labels, self._spacing = points, labels, spacing
-        self.groups = np.concatenate([[0], self._assign()]).astype(np.uint8)
+        if touching is None:
+            touching = np.zeros((int(labels.max()),) * 2, bool)
+        self.groups = np.concatenate([[0], self._assign(touching)]).astype(np.uint8)
         """The group of each label, with 0 for 0."""
 
-    def _assign(self) -> np.ndarray:
+    def _assign(self, touching: np.ndarray) -> np.ndarray:
         """Each label joins the group whose nearest member is furthest away."""
         from scipy.spatial.distance import cdist
 
         order = np.argsort(self._labels, kind="stable")
-        samples = np.split(self._points[order] * self._spacing, np.bincount(self._labels).cumsum())
-        samples = [sample[:: len(sample) // _POINTS_PER_LABEL + 1] for sample in samples[1:-1]]
+        ends = np.bincount(self._labels, minlength=len(touching) + 1).cumsum()
+        samples = np.split(self._points[order] * self._spacing, ends)[1:-1]
+        # A background with no marks is put anywhere, since it touches all.
+        samples = [s[:: len(s) // _POINTS_PER_LABEL + 1] for s in samples]
+        samples = [s if len(s) else np.zeros((1, len(self._spacing))) for s in samples]
         places, starts = np.vstack(samples), np.cumsum([0, *map(len, samples[:-1])])
         extents = np.array([np.linalg.norm(np.ptp(sample, axis=0)) for sample in samples])
-        widespread = extents > _WIDESPREAD * np.linalg.norm(np.ptp(places, axis=0))
+        degrees = touching.sum(axis=1)
+        alone = extents > _WIDESPREAD * np.linalg.norm(np.ptp(places, axis=0))
+        alone |= degrees > len(samples) / 2
 
         gaps = np.full((MOST_GROUPS, len(samples)), np.inf)
         groups = np.zeros(len(samples), int)
-        for rank, label in enumerate(np.argsort(-extents, kind="stable")):
+        for rank, label in enumerate(np.lexsort((-extents, -degrees, ~alone))):
             groups[label] = chosen = gaps[:, label].argmax()
-            if widespread[label] and rank < _MOST_ALONE:  # Such as a background: it touches all.
+            if alone[label] and rank < _MOST_ALONE:  # Such as a background: it touches all.
                 gaps[chosen] = -1
             distances = np.minimum.reduceat(cdist(samples[label], places).min(axis=0), starts)
-            gaps[chosen] = np.minimum(gaps[chosen], distances)
+            gaps[chosen] = np.minimum(gaps[chosen], distances * ~touching[label])
         return in_order_of_appearance(groups) + 1  # So that label 1 stays group 1.
 
     def ungroup(self, groups: np.ndarray) -> np.ndarray:
@@ -63,6 +80,9 @@ class Grouping:
             members = self.groups[self._labels] == name
             points, known = self._points[members], self._labels[members].astype(np.uint16)
             mask = groups == name
+            if len(sole := np.flatnonzero(self.groups == name)) == 1:
+                labels[mask] = sole[0]
+                continue
             components, lowest, highest = labels_by_component(mask, tuple(points.T), known)
             labels[mask] = np.where(lowest == highest, highest, 0)[components[mask]]
             open_ = np.nonzero(mask & (labels == 0))
@@ -86,17 +106,35 @@ def solve_in_groups(
     prompts: Prompts,
     spacing: np.ndarray,
     log: SolveLog,
+    touching: np.ndarray | None = None,
 ) -> Solution:
     """Call `solve` with at most `MOST_GROUPS` labels, however many the prompts have."""
     if len(prompts.segments) <= MOST_GROUPS:
         return solve(prompts, log)
     with log.stage("group"):
+        count, stated = len(prompts.segments), prompts.background
+        apart = np.zeros((count, count), bool) if touching is None else touching.copy()
+        if stated is not None:
+            apart[stated - 1] = apart[:, stated - 1] = True
         marked = prompts.marks != 0
-        grouping = Grouping(np.argwhere(marked), prompts.marks[marked], spacing)
+        grouping = Grouping(np.argwhere(marked), prompts.marks[marked], spacing, apart)
         grouped = solve(prompts.relabelled(grouping.groups), log)
+        members = np.flatnonzero(grouping.groups == grouped.background)
         return replace(
             grouped,
             labels=grouping.ungroup(grouped.labels),
-            background=prompts.background,
+            background=int(members[0]) if len(members) == 1 else stated,
             soft=partial(grouping.probabilities, grouped),
         )
+
+
+def touching_labels(graph: CoarseGraph, marked: MarkedPixels, count: int) -> np.ndarray:
+    """(k, k): which labels meet, if each cell goes to the marks that are geodesically nearest."""
+    cells = graph.cells.searchsorted(graph.level.holding(marked.pixels, graph.levels[0]))
+    seeds = np.zeros(len(graph.cells), np.intp)
+    seeds[cells] = marked.labels - 1
+    geodesics = Geodesics(graph, graph.contrast(graph.colors, 0), np.zeros(len(seeds), bool))
+    owners = seeds[geodesics.nearest(cells)]
+    touching = np.zeros((count, count), bool)
+    touching[owners[graph.edges.first], owners[graph.edges.second]] = True
+    return touching | touching.T

@@ -23,9 +23,8 @@ def candidate_labels(
     coarser: Level,
     finer: Level,
     marks: np.ndarray | None,
-    evidence: Evidence,
 ) -> np.ndarray:
-    """A set for cells on a boundary, round contradicted marks, and along thin parts; else 0."""
+    """A set for cells on a boundary and round contradicted marks; else 0."""
     own = _BITS.take(labels)
     candidates = dilate(own)
     candidates *= boundaries(labels)
@@ -39,11 +38,10 @@ def candidate_labels(
             )
             claims = dilate(claims, coarser.steps)
             candidates |= (claims | own) * ((claims & ~own) > 0)
-    _follow_thin_parts(candidates.ravel(), labels, coarser, finer, evidence)
     return candidates
 
 
-def _follow_thin_parts(
+def follow_thin_parts(
     candidates: np.ndarray, labels: np.ndarray, coarser: Level, finer: Level, evidence: Evidence
 ) -> None:
     """Widen the band, ring by ring, through cells that hold another candidate's colour.

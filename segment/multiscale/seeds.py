@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+from scipy import ndimage
 
 from segment.graph.coarse_graph import CoarseGraph
 from segment.graph.grid import downsample_maximum
@@ -31,7 +32,7 @@ class MarkedPixels:
         pixels = np.flatnonzero(marks != 0)
         labels = marks.ravel()[pixels]
         counts = np.bincount(labels)
-        if counts.max() <= _SAMPLES_PER_LABEL:
+        if counts.max(initial=0) <= _SAMPLES_PER_LABEL:
             return cls(pixels, labels)
         order = np.argsort(labels, kind="stable")
         runs = np.split(order, np.cumsum(counts)[:-1])
@@ -60,12 +61,13 @@ def marks_by_level(marks: np.ndarray, levels: list[Level]) -> list[np.ndarray]:
     return pooled
 
 
-def detail_needed(graph: CoarseGraph, coarse_marks: np.ndarray) -> int:
+def detail_needed(graph: CoarseGraph, marked: MarkedPixels) -> int:
     """How many times more cells to solve on, where many separate marks point to many objects."""
-    marks = coarse_marks.take(graph.cells)
-    counted = marks > 0
-    counted &= marks != np.bincount(marks[counted]).argmax()  # The background's strokes.
-    separate = len(np.unique(graph.edges.components(marks)[counted]))
+    counts = np.bincount(marked.labels, minlength=1)
+    counted = marked.pixels[marked.labels != counts.argmax()]  # Not the background's strokes.
+    cells = np.zeros(graph.level.shape, bool)
+    cells.flat[graph.level.holding(counted, graph.levels[0])] = True
+    separate = max(ndimage.label(cells, np.ones((3,) * cells.ndim))[1], len(counts) - 2)
     return min(1 << (separate // _MANY_MARKS).bit_length(), _MOST_DETAIL)
 
 
@@ -75,7 +77,7 @@ def place_seeds(graph: CoarseGraph, coarse_marks: np.ndarray, sample: MarkedPixe
     Labels that share a cell each move to the nearby cell that looks most like their pixels. A cell
     whose marked pixels stand out from the rest of it takes their colour.
     """
-    if len(graph.levels) == 1:
+    if len(graph.levels) == 1 or not len(sample.pixels):
         return Seeds(coarse_marks.ravel()[graph.cells], graph.colors)
     finest, marks = graph.levels[0], coarse_marks.ravel().copy()
     keys = graph.level.holding(sample.pixels, finest) * 256 + sample.labels

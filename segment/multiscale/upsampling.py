@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segment.graph.grid import Shape, interpolate, smooth
+from segment.graph.grid import Shape, bounding_box, interpolate, smooth
 from segment.solution import scatter
 
 _REACH = 3
@@ -18,7 +18,7 @@ def upsample_field(
         members, cells = labels == label, coarse_labels == label
         if not (members.any() and cells.any()):
             continue
-        box = _bounding_box(members)
+        box = bounding_box(members)
         np.copyto(field[box], interpolate(_extend(values, cells), factors, box), where=members[box])
     return field
 
@@ -29,9 +29,3 @@ def _extend(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     total, weight = smooth(total, _REACH), smooth(weight, _REACH)
     faint = np.float32(1e-4)
     return np.where(known, values, (total + faint * values[known].mean()) / (weight + faint))
-
-
-def _bounding_box(mask: np.ndarray) -> tuple[slice, ...]:
-    axes = set(range(mask.ndim))
-    spans = [np.flatnonzero(mask.any(axis=tuple(axes - {axis}))) for axis in range(mask.ndim)]
-    return tuple(slice(span[0], span[-1] + 1) for span in spans)

@@ -4,16 +4,20 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from scipy import ndimage
 
 from segment.evidence.color import fit_colors
+from segment.evidence.lookalikes import lookalike_notes
+from segment.evidence.relevance import relevant_channels
 from segment.graph.coarse_graph import CoarseGraph
 from segment.graph.pyramid import Level, build_pyramid
 from segment.multiscale.band import refine
 from segment.multiscale.boxes import solve_in_boxes
 from segment.multiscale.coarse import Model, partition_marked, partition_unmarked
-from segment.multiscale.grouping import MOST_GROUPS, Grouping, solve_in_groups
+from segment.multiscale.grouping import MOST_GROUPS, Grouping, solve_in_groups, touching_labels
+from segment.multiscale.islands import remove_islands
 from segment.multiscale.seeds import MarkedPixels, detail_needed, marks_by_level, place_seeds
+from segment.multiscale.terms import Terms
+from segment.multiscale.tracing import trace
 from segment.multiscale.upsampling import upsample_field
 from segment.options import Options
 from segment.prompts import Prompts
@@ -21,98 +25,116 @@ from segment.solution import Solution
 from segment.solve_log import SolveLog
 from segment.spectral.partition import Partition
 
+# Past this many cells, a level's islands are too costly to find, and only its band's specks go.
+_MOST_CELLS_FOR_ISLANDS = 2_000_000
+
 
 class ColorSolver:
     """`detail` multiplies the cells of the coarse solve."""
 
     def __init__(self, image: Level, options: Options, detail: int = 1) -> None:
-        self._image, self._options, self._detail = image, options, detail
+        self._image, self._options = image, options
         levels = [image] if options.full_resolution else build_pyramid(image, detail)
         self._graph = CoarseGraph(levels, detail)
-        self._model = self._build_model()
-        self._finer: ColorSolver | None = None
+        self._variant: tuple[object, ColorSolver] | None = None
 
     def with_prompts(self, prompts: Prompts, log: SolveLog) -> Solution:
-        def solve(unboxed: Prompts) -> Solution:
-            marked = _with_presumed_marks(unboxed, self._image)
-            return solve_in_groups(self._solve, marked, self._image.spacing, log)
-
         def solve_crop(crop: Level, boxed: Prompts) -> Solution:
-            return ColorSolver(crop, self._options)._solve(_with_presumed_marks(boxed, crop), log)
+            return ColorSolver(crop, self._options)._solve(boxed, log)
 
         if prompts.boxes:
-            return solve_in_boxes(solve, solve_crop, self._image, prompts)
-        return solve(prompts)
+            return solve_in_boxes(
+                partial(self.with_prompts, log=log), solve_crop, self._image, prompts
+            )
+        marked = MarkedPixels.of(prompts.marks)
+        solver = self._suited_to(marked, prompts.background)
+        if len(prompts.segments) <= MOST_GROUPS:
+            return solver._solve(prompts, log, marked)
+        touching = touching_labels(solver._graph, marked, len(prompts.segments))
+        return solve_in_groups(solver._solve, prompts, self._image.spacing, log, touching)
 
     def without_prompts(self, count: int, log: SolveLog) -> Solution:
         graph = self._graph
         with log.stage("graph"):
-            partition, cut = partition_unmarked(graph, count, self._model, log)
+            partition, cut = partition_unmarked(graph, count, self._build_model(), log)
         coarse = graph.as_grid(partition.labels)
         nothing = MarkedPixels(np.zeros(0, np.intp), np.zeros(0, np.uint8))
         if partition.labels.max() <= MOST_GROUPS:
-            labels = self._refine(coarse, None, nothing, log)
+            labels = self._refine(coarse, None, nothing, None, log)
         else:
             centres = (np.argwhere(coarse) + 0.5) * graph.level.factors
             points = np.minimum(centres.astype(int), np.array(self._image.shape) - 1)
             grouping = Grouping(points, partition.labels, self._image.spacing)
-            labels = grouping.ungroup(self._refine(grouping.groups[coarse], None, nothing, log))
+            groups = self._refine(grouping.groups[coarse], None, nothing, None, log)
+            labels = grouping.ungroup(groups)
         return Solution(labels, partition, self._upsampler(partition, labels), normalized_cut=cut)
 
     def _build_model(self) -> Model:
         return Model()
 
-    def _solve(self, prompts: Prompts, log: SolveLog) -> Solution:
+    def _suited_to(self, marked: MarkedPixels, background: int | None) -> "ColorSolver":
+        """This solver, or one on fewer channels or more cells. The last of those is kept."""
+        channels = relevant_channels(self._graph, marked.pixels, marked.labels, background)
+        detail, values = detail_needed(self._graph, marked), self._image.values
+        if len(channels) == values.shape[-1] and detail == 1:
+            return self
+        if self._variant is None or self._variant[0] != (channels, detail):
+            image = replace(self._image, values=values.take(channels, axis=-1))
+            self._variant = (channels, detail), ColorSolver(image, self._options, detail)
+        return self._variant[1]
+
+    def _solve(
+        self, prompts: Prompts, log: SolveLog, marked: MarkedPixels | None = None
+    ) -> Solution:
         graph, strength = self._graph, self._options.appearance
         with log.stage("graph"):
             pooled = marks_by_level(prompts.marks, graph.levels)
-            if self._detail == 1 and (detail := detail_needed(graph, pooled[-1])) > 1:
-                if self._finer is None or self._finer._detail != detail:
-                    self._finer = type(self)(self._image, self._options, detail)
-                return self._finer._solve(prompts, log)
-            sample = MarkedPixels.of(prompts.marks)
-            seeds = place_seeds(graph, pooled[-1], sample)
-            partition = partition_marked(graph, prompts, seeds, self._model, strength, log)
-        labels = self._refine(graph.as_grid(partition.labels), pooled, sample, log)
-        return Solution(labels, partition, self._upsampler(partition, labels), prompts.background)
+            marked = marked or MarkedPixels.of(prompts.marks)
+            terms = Terms(graph, place_seeds(graph, pooled[-1], marked), prompts)
+            partition = partition_marked(terms, strength, log)
+        coarse, background = graph.as_grid(partition.labels), terms.roles.background
+        with log.stage("refine"):
+            traced = trace(graph, coarse, prompts, marked, background) if strength else None
+            if traced is None:
+                labels = self._refine(coarse, pooled, marked, background, log)
+            else:
+                blocks = replace(graph.level, steps=graph.level.factors)
+                marks, colors = traced.marks, traced.colors
+                labels = refine(
+                    coarse, blocks, self._image, marks, colors, graph.channels, log, follow=False
+                )
+        return Solution(
+            labels,
+            partition,
+            self._upsampler(partition, labels),
+            prompts.background or background,
+            notes=lookalike_notes(graph.level, graph.channels, coarse, prompts),
+        )
 
     def _refine(
         self,
         labels: np.ndarray,
         marks: list[np.ndarray] | None,
-        sample: MarkedPixels,
+        marked: MarkedPixels,
+        background: int | None,
         log: SolveLog,
     ) -> np.ndarray:
         levels, channels = self._graph.levels, self._graph.channels
-        for depth in reversed(range(len(levels) - 1)):
-            coarser, finer = levels[depth + 1], levels[depth]
+        for depth in reversed(range(max(len(levels) - 1, 1))):
+            coarser, finer = levels[min(depth + 1, len(levels) - 1)], levels[depth]
             with log.stage("refine"):
-                marked = finer.holding(sample.pixels, levels[0]), sample.labels
+                cells = finer.holding(marked.pixels, levels[0]), marked.labels
                 strength = self._options.appearance
-                colors = fit_colors(channels, labels, coarser, finer, marked, strength)
+                colors = fit_colors(channels, labels, coarser, finer, cells, strength)
                 painted = None if marks is None else marks[depth]
-                labels = refine(labels, coarser, finer, painted, colors, channels, log)
+                if finer is coarser:
+                    labels = labels.copy()
+                else:
+                    labels = refine(labels, coarser, finer, painted, colors, channels, log)
+                if painted is not None and labels.size <= _MOST_CELLS_FOR_ISLANDS:
+                    remove_islands(labels, painted, background, finer, colors)
         return labels
 
     def _upsampler(self, partition: Partition, labels: np.ndarray) -> partial[np.ndarray]:
         coarse, factors = self._graph.as_grid(partition.labels), self._graph.level.factors
         return partial(upsample_field, coarse, factors, labels)
-
-
-def _with_presumed_marks(prompts: Prompts, image: Level) -> Prompts:
-    """An unmarked object gets the middle of its box, and an unmarked background the border."""
-    missing = set(prompts.labels) - set(np.unique(prompts.marks[prompts.marks > 0]).tolist())
-    if not missing:
-        return prompts
-    marks = prompts.marks.astype(np.min_scalar_type(len(prompts.labels)))
-    for label in sorted(missing):
-        free = image.mask & (marks == 0)
-        if label == prompts.background:
-            marks[free & ~ndimage.binary_erosion(image.mask)] = label
-            continue
-        for box in prompts.boxes:
-            if (mask := getattr(box, "mask", None)) is not None and mask.any():
-                free[tuple(map(slice, box.start, box.stop))] &= mask
-        depth = ndimage.distance_transform_cdt(np.pad(free, 1))[(slice(1, -1),) * free.ndim]
-        marks[depth > 0.7 * depth.max()] = label
-    return replace(prompts, strokes=marks, points=())

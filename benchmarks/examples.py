@@ -1,0 +1,96 @@
+"""What the weights are fitted on: the sets' own strokes, and other prompts made from the truth."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from benchmarks import prompts as kinds
+from benchmarks.cases import Case, load_sets
+from benchmarks.corrections import corrected
+from benchmarks.scenes import generated, random_stroke
+from segment.graph.coarse_graph import CoarseGraph
+from segment.graph.grid import downsample
+from segment.graph.pyramid import build_pyramid
+from segment.multiscale.boxes import crop_round
+from segment.multiscale.seeds import MarkedPixels, marks_by_level, place_seeds
+from segment.multiscale.terms import Terms
+from segment.prompts import Prompts
+from segment.validation import as_level
+
+# How often an example counts, so that the small sets are not drowned by the large one.
+_REPEATS = {"grabcut sparse": 4, "grabcut detailed": 4, "voc": 2, "medical": 3, "multi": 3}
+_GENERATED = 80
+
+Posed = tuple[str, Case, Prompts]
+
+
+@dataclass(frozen=True)
+class Example:
+    """`truth` is (k, n): the share of each coarse cell that each segment has."""
+
+    kind: str
+    photo: str
+    terms: Terms
+    truth: np.ndarray
+
+    @property
+    def repeats(self) -> int:
+        return _REPEATS.get(self.kind, 1)
+
+
+def posed_cases(data: Path) -> Iterator[Posed]:
+    random = np.random.default_rng(0)
+    for name, cases in load_sets(data).items():
+        for case in cases:
+            yield name, case, kinds.strokes(case)
+            if name in ("grabcut sparse", "voc"):
+                yield from _fewer_marks(case)
+            if name == "voc":
+                *_, (dotted, _) = islice(corrected(case), random.integers(2, 7))
+                yield "correcting dots", case, kinds.strokes(dotted)
+            if random.random() < 0.4:
+                yield "random strokes", case, kinds.strokes(_scribbled(case, random))
+    for case in _matting_cases(data / "matting"):
+        yield from [("matting", case, kinds.strokes(case))] * 2
+    for case in map(generated, range(_GENERATED)):
+        yield "generated", case, kinds.strokes(case)
+        if case.truth.max() == 2 and random.random() < 0.4:
+            yield from (("generated", *rest) for _, *rest in _fewer_marks(case))
+
+
+def example(kind: str, case: Case, prompts: Prompts) -> Example:
+    level, truth = as_level(case.image, 2, None, None), case.truth
+    if prompts.boxes:
+        window, prompts = crop_round(prompts.boxes[0], prompts)
+        level, truth = level.crop(window), truth[window]
+    graph = CoarseGraph(build_pyramid(level, 1), 1)
+    marks = marks_by_level(prompts.marks, graph.levels)[-1]
+    seeds = place_seeds(graph, marks, MarkedPixels.of(prompts.marks))
+    shares = [downsample(truth == label, graph.level.factors).ravel() for label in prompts.labels]
+    return Example(kind, case.name, Terms(graph, seeds, prompts), np.stack(shares))
+
+
+def _fewer_marks(case: Case) -> Iterator[Posed]:
+    yield "object strokes", case, kinds.object_strokes(case)
+    if kinds.has_one_object(case):
+        yield "box", case, kinds.box(case)
+        yield "click", case, kinds.one_click(case)
+
+
+def _scribbled(case: Case, random: np.random.Generator) -> Case:
+    marks = np.zeros_like(case.marks)
+    for label in range(1, case.marks.max() + 1):
+        for _ in range(random.integers(1, 4) + (label == 2)):
+            marks[random_stroke(case.truth == label, random, random.uniform(0.5, 1))] = label
+    return replace(case, marks=marks)
+
+
+def _matting_cases(folder: Path) -> Iterator[Case]:
+    for path in sorted(folder.glob("images/*")):
+        alpha, marks = (Image.open(folder / k / f"{path.stem}.png") for k in ("alpha", "scribbles"))
+        truth = np.where(np.asarray(alpha.convert("L")) > 127, 1, 2).astype(np.uint8)
+        yield Case(path.stem, np.asarray(Image.open(path)), np.asarray(marks), truth)

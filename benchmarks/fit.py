@@ -1,0 +1,197 @@
+"""Fits `weights.py` by gradient ascent on IoU, and cross-validates the fit.
+
+Each round's weights are fitted in turn. Then the last round's are fitted again through the coarse
+solve, together with those of the edges and the links.
+"""
+
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from unittest.mock import patch
+
+import click
+import numpy as np
+from scipy import sparse
+
+import segment
+from benchmarks.cases import FOLDER, SETS
+from benchmarks.examples import Example, Posed, example, posed_cases
+from benchmarks.measuring import print_table
+from segment.graph.coarse_graph import WEAKEST_EDGE
+from segment.multiscale import weights
+from segment.multiscale.coarse import edges_and_links
+from segment.multiscale.posterior import Round, posterior_of
+from segment.multiscale.roles import Part
+from segment.multiscale.terms import Named, normalized
+from segment.runtime import one_blas_thread
+from segment.scoring import iou
+from segment.spectral.pencil import degrees_of, shifted_laplacian
+from segment.spectral.preconditioner import preconditioner
+
+_ROUNDS, _BATCH, _CELLS = 3, 8, 1500
+_STEEP = 10  # Makes a solve's memberships nearly labels.
+_START = {"contrast": 1.8, "root_contrast": 1.8, "log_contrast": 0.5, "appearance": 1.5}
+_HEADER = '''"""Written by `python -m benchmarks.fit`. The columns of a round are the values of `Part`."""\n'''
+
+
+@dataclass(frozen=True)
+class Sample:
+    """An example with one round's terms, and some of its cells as (terms, k, m) and (k, m)."""
+
+    example: Example
+    cells: Named
+    values: np.ndarray
+    truth: np.ndarray
+
+
+def fit(examples: list[Example]) -> dict[str, object]:
+    """The contents of `weights.py`."""
+    random, rounds = np.random.default_rng(0), []
+    posteriors: list = [None] * len(examples)
+    for _ in range(_ROUNDS):
+        samples = [_sample(*pair, random) for pair in zip(examples, posteriors, strict=True)]
+        names = list(samples[0].cells)
+        table = np.zeros((len(names), len(Part)), np.float32)
+        _ascend([table], _slopes_of_round, samples, epochs=10, rate=0.12)
+        rounds.append(dict(zip(names, table, strict=True)))
+        posteriors = [posterior_of(s.example.terms, s.cells, rounds[-1]) for s in samples]
+    edges = list(examples[0].terms.of_edges(samples[0].cells))
+    barriers = np.array([_START.get(name, 0) for name in edges], np.float32)
+    logs = np.log(np.array([13, 10], np.float32))
+    _ascend([table, barriers, logs], _slopes_through_solve, samples, epochs=2, rate=0.04)
+
+    def rounded(values: np.ndarray) -> list:
+        return (values.astype(float).round(2) + 0).tolist()
+
+    return {
+        "ROUNDS": [{name: tuple(rounded(row)) for name, row in r.items()} for r in rounds],
+        "BARRIERS": dict(zip(edges, rounded(barriers), strict=True)),
+        "LINKS": tuple(rounded(np.exp(logs))),
+    }
+
+
+def _sample(case: Example, posterior: np.ndarray | None, random: np.random.Generator) -> Sample:
+    cells, shape = case.terms.of_cells(posterior), case.truth.shape
+    chosen = random.choice(np.flatnonzero(case.terms.marks == 0), _CELLS)
+    values = np.stack([np.broadcast_to(term, shape)[:, chosen] for term in cells.values()])
+    return Sample(case, cells, values, case.truth[:, chosen])
+
+
+def _ascend(
+    arrays: list[np.ndarray], slopes: Callable, samples: Sequence[Sample], epochs: int, rate: float
+) -> None:
+    """Adam (Kingma and Ba 2015), in place, with a rate that falls to 0."""
+    pool = np.repeat(np.arange(len(samples)), [sample.example.repeats for sample in samples])
+    order = np.random.default_rng(0).permuted(np.tile(pool, (epochs, 1)), axis=1).ravel()
+    batches = np.array_split(order, len(order) // _BATCH)
+    moments = [np.zeros((2, *array.shape)) for array in arrays]
+    for step, batch in enumerate(batches, 1):
+        found = zip(*(slopes(samples[index], *arrays) for index in batch), strict=True)
+        for array, each, (mean, square) in zip(arrays, found, moments, strict=True):
+            slope = np.mean(each, axis=0)
+            mean += 0.1 * (slope - mean)
+            square += 0.01 * (slope**2 - square)
+            size = np.sqrt(square / (1 - 0.99**step)) + 2e-3
+            array += rate * (1 - step / len(batches)) * mean / size
+
+
+def _iou_slope(probabilities: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Of the soft IoU, by the scores whose softmax these are. Of two segments, the first counts."""
+    others = truth.sum(axis=0) - truth
+    shared = (probabilities * truth).sum(axis=1, keepdims=True) + 0.5
+    union = (probabilities * others + truth).sum(axis=1, keepdims=True) + 0.5
+    counts = np.array([[1], [0]], np.float32) if len(truth) == 2 else 1 / len(truth)
+    slope = counts * (truth / union - shared / union**2 * others)
+    return probabilities * (slope - (slope * probabilities).sum(axis=0))
+
+
+def _by_part(slopes: np.ndarray, sample: Sample) -> np.ndarray:
+    return slopes @ np.eye(len(Part), dtype=np.float32)[sample.example.terms.roles.parts]
+
+
+def _slopes_of_round(sample: Sample, table: np.ndarray) -> list[np.ndarray]:
+    """A little cross-entropy keeps the posterior honest for the next round."""
+    parts, truth = sample.example.terms.roles.parts, sample.truth
+    posterior = normalized(np.einsum("tk,tkm->km", table[:, parts], sample.values))
+    slope = _iou_slope(posterior, truth) + 0.1 * (truth - posterior * truth.sum(axis=0)) / _CELLS
+    return [_by_part(np.einsum("km,tkm->tk", slope, sample.values), sample)]
+
+
+def _slopes_through_solve(
+    sample: Sample, table: np.ndarray, barriers: np.ndarray, logs: np.ndarray
+) -> list[np.ndarray]:
+    """By the adjoint of the linear system that the eigenvectors are close to."""
+    terms, cells = sample.example.terms, sample.cells
+    last: Round = dict(zip(cells, table, strict=True))
+    posterior, across, edges = (
+        posterior_of(terms, cells, last),
+        terms.of_edges(cells),
+        terms.graph.edges,
+    )
+    named = dict(zip(across, barriers, strict=True))
+    conductances, links, power = edges_and_links(terms, posterior, across, named, np.exp(logs))
+    free = terms.marks == 0
+    pulls = np.where(free, links, 300 * posterior).astype(np.float64)
+    graph: sparse.csr_array = edges.graph(conductances)
+    inverse = preconditioner(shifted_laplacian(graph, degrees_of(graph) + pulls.sum(axis=0)))
+    shares = inverse(pulls.T).T
+    adjoint = inverse(_STEEP * _iou_slope(normalized(_STEEP * shares), sample.example.truth).T).T
+
+    by_link = (adjoint - (adjoint * shares).sum(axis=0)) * links * free
+    by_edge = (edges.differences(adjoint) * edges.differences(shares)).sum(axis=0)
+    by_edge *= conductances - WEAKEST_EDGE
+    by_score = (power * (by_link - posterior * by_link.sum(axis=0))).astype(np.float32)
+    return [
+        _by_part(np.array([(by_score * term).sum(axis=1) for term in cells.values()]), sample),
+        np.array([term @ by_edge for term in across.values()]),
+        np.array([by_link.sum(), power * (by_link * np.log(posterior)).sum()]),
+    ]
+
+
+def fold_of(photo: str, folds: int) -> int:
+    return zlib.crc32(photo.encode()) % folds
+
+
+def cross_validated(posed: list[Posed], examples: list[Example], folds: int) -> dict[str, list]:
+    """The IoU at full size of each kind of prompts, from weights that never met the photo."""
+    scores: dict[str, list] = {kind: [] for kind in (*SETS, "box", "object strokes", "click")}
+    for fold in range(folds):
+        with patch.multiple(
+            weights, **fit([e for e in examples if fold_of(e.photo, folds) != fold])
+        ):
+            for kind, case, prompts in posed:
+                if kind in scores and fold_of(case.name, folds) == fold:
+                    labels = segment.segment_image(case.image, prompts).labels
+                    scores[kind].append(iou(labels, case.truth))
+    return scores
+
+
+def write(fitted: dict[str, object]) -> None:
+    lines = [_HEADER, "ROUNDS = ["]
+    for table in fitted["ROUNDS"]:
+        lines += ["    {", *(f'        "{name}": {row},' for name, row in table.items()), "    },"]
+    lines += ["]", "BARRIERS = {"]
+    lines += [f'    "{name}": {value},' for name, value in fitted["BARRIERS"].items()]
+    lines += ["}", f"LINKS = {fitted['LINKS']}  # Their total weight, and the posterior's power.\n"]
+    Path(weights.__file__).write_text("\n".join(lines))
+
+
+@click.command()
+@click.argument("data", type=FOLDER)
+@click.option("--folds", default=2, help="For cross-validation; 0 leaves it out.")
+@click.option("--write", "writing", is_flag=True, help="Fit on all, and replace weights.py.")
+def main(data: Path, folds: int, writing: bool) -> None:
+    with one_blas_thread():
+        posed = list(posed_cases(data))
+        examples = [example(*one) for one in posed]
+        if folds:
+            scores = {k: v for k, v in cross_validated(posed, examples, folds).items() if v}
+            means = [f"{np.mean(row):.3f}" for row in scores.values()]
+            print_table(["IoU", *scores], [[f"Left out, {folds} folds", *means]])
+        if writing:
+            write(fit(examples))
+
+
+if __name__ == "__main__":
+    main()

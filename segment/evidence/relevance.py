@@ -1,0 +1,49 @@
+"""Finds the channels that have nothing to do with the marks, such as another stain's."""
+
+import numpy as np
+
+from segment.graph.coarse_graph import CoarseGraph
+from segment.parameters import RELEVANCE
+
+_EDGE_STRIDE = 7
+
+
+def relevant_channels(
+    graph: CoarseGraph, pixels: np.ndarray, labels: np.ndarray, background: int | None
+) -> tuple[int, ...]:
+    """All but those that vary under the marks, fail to separate them, and have edges of their own.
+
+    The channels of a photo share their edges, so it keeps them all.
+
+    Args:
+        graph: The image.
+        pixels, labels: The marks, as flat indices and 1..k.
+        background: Each other label is compared with this one, or else with the largest.
+    """
+    values = graph.levels[0].at(pixels).T.astype(np.float64)
+    every, counts = tuple(range(len(values))), np.bincount(labels)
+    reference = background or int(counts.argmax() if len(counts) else 0)
+    present = np.flatnonzero(counts)
+    if len(values) == 1 or len(present) < 2 or reference not in present:
+        return every
+    means = np.array([np.bincount(labels, row) for row in values]) / np.maximum(counts, 1)
+    squares = (values - means[:, labels]) ** 2
+    within = squares[:, labels == reference].mean(axis=1) + squares.mean(axis=1)
+
+    cells = graph.level.at(graph.cells).T.astype(np.float64)
+    steps = (
+        cells[:, graph.edges.first[::_EDGE_STRIDE]] - cells[:, graph.edges.second[::_EDGE_STRIDE]]
+    )
+    total = cells.var(axis=1) + 1e-12
+    gaps = np.abs(means[:, present[present != reference]] - means[:, [reference]])
+    gaps /= np.sqrt(within + 1e-3 * total)[:, None]  # Fisher's ratio, for each channel and label.
+    separation = np.median(gaps, axis=1)
+    kept = (within < RELEVANCE.varying * total) | (
+        separation >= RELEVANCE.of_best * separation.max()
+    )
+    steps /= np.linalg.norm(steps, axis=1, keepdims=True) + 1e-12
+    kept |= np.abs(steps @ steps[kept].T).max(axis=1) > RELEVANCE.shared_edges
+    # The rest must be enough for nearly every label.
+    if np.quantile(gaps[kept].max(axis=0), 0.1) < RELEVANCE.separated:
+        return every
+    return tuple(np.flatnonzero(kept).tolist())

@@ -1,0 +1,115 @@
+"""Spreads the marks through the pixels that plainly look like them.
+
+A thin line or a folded sheet is lost when cells are averaged. Where colour alone tells the marks
+apart, and the objects are too thin for the coarse cells, they are followed at full size instead.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from segment.evidence.color import fit_marked_colors
+from segment.evidence.source import Evidence
+from segment.graph.coarse_graph import CoarseGraph
+from segment.multiscale.seeds import MarkedPixels
+from segment.parameters import TRACING
+from segment.prompts import Prompts
+
+_SAMPLES, _PROBES, _CHUNK = 4_000, 500, 1 << 18
+
+Claims = Callable[[np.ndarray], np.ndarray]
+"""From flat indices to the labels that plainly have those pixels' colour, as bit masks."""
+
+
+@dataclass(frozen=True)
+class Traced:
+    """Marks at full size, and the colours that they spread by."""
+
+    marks: np.ndarray
+    colors: Evidence
+
+
+def trace(
+    graph: CoarseGraph,
+    coarse_labels: np.ndarray,
+    prompts: Prompts,
+    marked: MarkedPixels,
+    background: int | None,
+) -> Traced | None:
+    """None where colour is not decisive, or the coarse cells are fine enough."""
+    image, marks = graph.levels[0], prompts.marks
+    counts = np.bincount(marked.labels, minlength=len(prompts.segments) + 1)[1:]
+    if background is None or not counts.all():
+        return None
+    sample = image.sample(_SAMPLES)
+    colors = fit_marked_colors(graph.channels, image, sample, marked.pixels, marked.labels)
+    table = _claims_by_bin(colors.table, background)
+
+    def claims(pixels: np.ndarray) -> np.ndarray:
+        return table.take(colors.bins_of(image, pixels))
+
+    fitting = _has(claims(marked.pixels), marked.labels)
+    seen, given = claims(sample), coarse_labels.take(graph.level.holding(sample, image))
+    found = sample[_has(seen, given) & (given != background)]
+    objects = np.append(
+        found, marked.pixels[marked.labels != background][:: counts.sum() // _PROBES + 1]
+    )
+    if (
+        (np.bincount(marked.labels, fitting)[1:] / counts).min() < TRACING.separated
+        or np.mean(seen > 0) < TRACING.explained
+        or _thinness(graph, objects, claims, background) < TRACING.thin
+    ):
+        return None
+
+    everywhere = np.empty(marks.shape, np.uint16)
+    for start in range(0, marks.size, _CHUNK):
+        stop = min(start + _CHUNK, marks.size)
+        everywhere.ravel()[start:stop] = claims(np.arange(start, stop))
+    if image.inside is not None:
+        everywhere *= image.inside
+    spread = marks.copy()
+    for label in prompts.labels:
+        if (reached := _reached(_has(everywhere, label), marked, label)) is None:
+            return None
+        spread[reached & (marks == 0)] = label
+    return Traced(spread, colors)
+
+
+def _has(claims: np.ndarray, labels: np.ndarray | int) -> np.ndarray:
+    return ((claims >> (labels - 1)) & 1) > 0
+
+
+def _claims_by_bin(scores: np.ndarray, background: int) -> np.ndarray:
+    """From (k, bins) to bit masks. Objects may share a colour, if the background lacks it."""
+    margin, ordered = np.log(TRACING.odds), np.sort(scores, axis=0)
+    plain = scores > ordered[-2] + margin
+    plain |= (scores > scores[background - 1] + margin) & (scores > ordered[-1] - margin)
+    return ((1 << np.arange(len(scores))) @ plain).astype(np.uint16)
+
+
+def _thinness(graph: CoarseGraph, pixels: np.ndarray, claims: Claims, background: int) -> float:
+    """The share of these pixels that have plain background within a coarse cell's width."""
+    shape = graph.levels[0].shape
+    steps = np.diag(graph.level.factors)
+    places = (
+        np.array(np.unravel_index(pixels, shape))[..., None] + np.hstack([steps, -steps])[:, None]
+    )
+    probes = np.ravel_multi_index(tuple(places), shape, mode="clip")
+    return float(_has(claims(probes.ravel()), background).reshape(probes.shape).any(axis=1).mean())
+
+
+def _reached(mask: np.ndarray, marked: MarkedPixels, label: int) -> np.ndarray | None:
+    """The mask's components that hold this label's marks. None if they hold others' too."""
+    own = marked.labels == label
+    # Corners join more of a noisy sheet, but they also leak more.
+    for connectivity in (2, 1):
+        structure = ndimage.generate_binary_structure(mask.ndim, connectivity)
+        components, count = ndimage.label(mask, structure)
+        found, kept = components.take(marked.pixels), np.zeros(count + 1, bool)
+        kept[found[own]], kept[0] = True, False
+        strays = np.count_nonzero(kept[found[~own]])
+        if strays <= TRACING.stray_marks * np.count_nonzero(own):
+            return kept[components]
+    return None
