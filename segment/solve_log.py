@@ -18,13 +18,13 @@ class SolveLog:
         self.solves: list[Solve] = []
         self.seconds: dict[str, float] = {}
         self._options = options
-        self._progress = progress or (lambda phrase: None)
+        self.progress = progress or (lambda phrase: None)
         self._inner_seconds = 0.0
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
         """Time a stage, less the stages inside it."""
-        self._progress(name)
+        self.progress(name)
         began, outer, self._inner_seconds = time.perf_counter(), self._inner_seconds, 0.0
         yield
         elapsed = time.perf_counter() - began
@@ -35,7 +35,7 @@ class SolveLog:
         """For the next solve. One that only feeds a later solve may be given some slack."""
         number = len(self.solves) + 1
         tol = min(self._options.tol * slack, 0.5)
-        return Settings(tol, self._options.mu, lambda: self._progress(f"solve {number}"))
+        return Settings(tol, self._options.mu, lambda: self.progress(f"solve {number}"))
 
     def record(self, stage: str, pairs: Eigenpairs) -> None:
         residual = float(pairs.residuals.max())
