@@ -1,6 +1,7 @@
 """The grid that a matte is solved on, and the way back from it to pixels."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +10,9 @@ from segment.matting.alpha import stretch
 from segment.matting.foreground import estimate_colors, unmix
 
 _CHUNK = 1 << 16  # Pixels.
-_NOISE = 0.1  # Two colours nearer than this say little about alpha.
+# Two colours say little about a pixel's alpha if they are nearer than this, or so many grains.
+_LEAST_CONTRAST = 0.06
+_GRAINS = 10
 
 Piece = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 """Some pixels' rows, columns, alpha, and foreground as (pixels, channels) in the image's type."""
@@ -60,12 +63,22 @@ class Cells:
         seen, alpha = self._scaled(_planes(values)), table[0]
         front, back = np.split(table[1:], 2)
         if self._step > 1:
-            alpha = _with_detail(seen, alpha, front, back)
+            alpha = _with_detail(seen, alpha, front, back, self._noise)
         partial = np.flatnonzero((alpha > 0) & (alpha < 1))
         front = unmix(seen, alpha, front, back).take(partial, axis=1).clip(0, 1)
         front = front * self._span + self._low
         values[partial] = (front if values.dtype.kind == "f" else np.rint(front)).T
         return rows, columns, alpha, values
+
+    @cached_property
+    def _noise(self) -> float:
+        """The difference of colour that grain would drown."""
+        stride = 1 + max(self._image.shape[:2]) // 100
+        # Pixels half a cell apart, since a camera's grain is wider than one.
+        pixels, others = (self._image[at::stride, at::stride] for at in (0, self._step // 2))
+        pixels = pixels[: others.shape[0], : others.shape[1]]
+        grain = np.median(np.abs(_planes(pixels) - _planes(others))) if others.size else 0
+        return max(_LEAST_CONTRAST, _GRAINS * float(grain) / self._span)
 
     def _scaled(self, planes: np.ndarray) -> np.ndarray:
         planes -= self._low
@@ -87,12 +100,12 @@ def _bilinear_weights(step: int) -> np.ndarray:
 
 
 def _with_detail(
-    seen: np.ndarray, alpha: np.ndarray, front: np.ndarray, back: np.ndarray
+    seen: np.ndarray, alpha: np.ndarray, front: np.ndarray, back: np.ndarray, noise: float
 ) -> np.ndarray:
     """Move interpolated alpha to where each pixel's own colour lies between the two."""
     apart = front - back
     change = np.einsum("cn,cn->n", seen - back - alpha * apart, apart)
-    change /= np.einsum("cn,cn->n", apart, apart) + _NOISE**2
+    change /= np.einsum("cn,cn->n", apart, apart) + noise**2
     # Where the cells are all opaque or all clear, the detail is texture or grain.
     change *= np.minimum(16 * alpha * (1 - alpha), 1)
     return stretch(alpha + change, 1.03)

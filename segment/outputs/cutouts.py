@@ -44,13 +44,13 @@ class Cutouts:
         if len(segmented.objects) == 1:
             return {segmented.values[segmented.object_label]: self.file(".png")}
         labels, foreground = self._flat(segmented.result.labels), self._flat(segmented.foreground)
-        files = {}
+        known, files = self._known(), {}
         for label, box in enumerate(ndimage.find_objects(labels), start=1):
             if box is not None and label != segmented.background:
                 window = surroundings(box, labels.shape)
                 mask = labels[window] == label
                 others = foreground[window] & ~dilate(dilate(mask))
-                cutout = self._cut(window, mask, self._known[window] | others)
+                cutout = self._cut(window, mask, known[window] | others)
                 files[segmented.values[label]] = self._finished(cutout, _PNG)
         return files
 
@@ -58,7 +58,7 @@ class Cutouts:
         with self._lock:
             if self._all is None:
                 mask = self._flat(self._segmented.foreground)
-                self._all = self._cut(_whole(mask), mask, self._known)
+                self._all = self._cut(_whole(mask), mask, self._known())
             return self._all
 
     def _cut(self, window: Index, mask: np.ndarray, known: np.ndarray) -> Cutout:
@@ -74,7 +74,6 @@ class Cutouts:
             opacity[seen_through] = np.rint(opacity[seen_through] * (own[seen_through] / 255))
         return Cutout(image, window, opacity, fringe)
 
-    @cached_property
     def _known(self) -> np.ndarray:
         """The marks, and the edges that the ROI or the photo's own transparency has drawn."""
         marks, labels = self._segmented.marks, self._flat(self._segmented.result.labels)

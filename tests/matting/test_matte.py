@@ -119,6 +119,14 @@ def test_a_matte_solved_on_cells_keeps_the_pixels_detail(monkeypatch, limit):
     assert np.abs(found.foreground[found.alpha > 0.2] - np.array(ORANGE)).max() < 12
 
 
+def test_grain_does_not_become_alpha_in_a_large_picture(monkeypatch):
+    monkeypatch.setattr(fringe, "_MOST_CELLS", 10_000)
+    scene = ball(shape=(360, 480))
+    image = scene.alpha + np.random.default_rng(0).normal(0, 0.5, scene.alpha.shape)
+    alpha = matte(image, scene.mask).alpha
+    assert np.mean((alpha > 0.5) != scene.mask) < 0.003
+
+
 @pytest.mark.parametrize(
     "store",
     [
