@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,7 @@ class Classifier:
     """
 
     def __init__(self, **options: Any) -> None:
-        self.options = Options(**options | {"find_all": True})
+        self.options = replace(Options(**options), find_all=True)
         self._fitted: Fitted | None = None
         self._axes = self._channels = 0
 
@@ -64,18 +65,19 @@ class Classifier:
         """Learn from several images, in which a class has one label. Each may lack some classes."""
         if not examples:
             raise InputError("Give at least one example.")
+        if background is not None and not (isinstance(background, Integral) and background > 0):
+            raise InputError("background must be a label: a whole number from 1 up.")
         given = examples[0].marks
-        axes, channels = (
-            np.ndim(given.strokes if isinstance(given, Prompts) else np.asarray(given)),
-            0,
-        )
-        log, marked = SolveLog(self.options), []
+        axes = np.asarray(given.strokes if isinstance(given, Prompts) else given).ndim
+        log, marked, channels = SolveLog(self.options), [], 0
         with one_blas_thread():
-            for example in examples:
-                level = _as_stored(example.image, axes, channels, example.spacing, example.roi)
-                channels = level.values.shape[-1]
-                prompts = as_prompts(example.marks, level.shape, None)
-                background = background or prompts.background
+            for number, example in enumerate(examples, 1):
+                try:
+                    level = _as_stored(example.image, axes, channels, example.spacing, example.roi)
+                    prompts = as_prompts(example.marks, level.shape, None)
+                except InputError as error:
+                    raise InputError(f"Example {number}: {error}") from error
+                channels, background = level.values.shape[-1], background or prompts.background
                 marked.append((level, Region(level.inside).clip(class_marks(prompts, level, log))))
             self._fitted = Fitted.of(marked, background)
         self._axes, self._channels = axes, channels
@@ -125,9 +127,8 @@ def _as_stored(
 ) -> Level:
     """With the image's own values, so that exposures compare. Any `channels` will do if it is 0."""
     array = np.asarray(image)
-    if channels and (
-        array.ndim - axes not in (0, 1) or (spacing is not None and len(spacing) != axes)
-    ):
+    fits = array.ndim - axes in (0, 1) and (spacing is None or len(spacing) == axes)
+    if channels and not fits:
         kind = "a picture" if axes == 2 else "a volume"
         raise InputError(f"The example is {kind}, and this image is not: use an example like it.")
     level = stored_level(array, axes, spacing, roi)

@@ -13,7 +13,8 @@ _NECK = 0.93  # A neck is at most this share as wide as the narrower object besi
 _DENT = 0.3  # and narrower by this many pixels on each side.
 _BLUR = 1.0
 _MOST_ELONGATED = {2: 1.6, 3: 1.85}  # By the number of axes.
-_MOST_CELLS = 8_000_000  # A larger clump is split on a coarser grid, which bounds the memory.
+_FINE_ENOUGH = 20  # Cells in a radius.
+_MOST_CELLS = 8_000_000
 
 
 def split_clump(mask: np.ndarray, spacing: np.ndarray) -> np.ndarray:
@@ -21,7 +22,7 @@ def split_clump(mask: np.ndarray, spacing: np.ndarray) -> np.ndarray:
 
     Whatever does not fall into round parts, such as a network of vessels, stays whole.
     """
-    step = math.ceil((mask.size / _MOST_CELLS) ** (1 / mask.ndim))
+    step = _step(mask)
     # An object that lies in one slice is a flat shape.
     extended = np.array(mask.shape) > step
     small, sizes = mask[(slice(None, None, step),) * mask.ndim], spacing[extended] / spacing.min()
@@ -31,6 +32,15 @@ def split_clump(mask: np.ndarray, spacing: np.ndarray) -> np.ndarray:
     if parts is None:
         return mask
     return upsample(parts.reshape(small.shape), (step,) * mask.ndim, mask.shape) * mask
+
+
+def _step(mask: np.ndarray) -> int:
+    """Thick shapes lose little on a coarser grid, and huge ones need it to bound the memory."""
+    if mask.size < _FINE_ENOUGH**2:
+        return 1
+    faces = sum(np.count_nonzero(np.diff(np.pad(mask, 1), axis=at)) for at in range(mask.ndim))
+    radius = mask.ndim * np.count_nonzero(mask) / faces
+    return max(math.ceil((mask.size / _MOST_CELLS) ** (1 / mask.ndim)), int(radius / _FINE_ENOUGH))
 
 
 def _parts(mask: np.ndarray, sizes: np.ndarray) -> np.ndarray | None:

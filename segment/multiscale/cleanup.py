@@ -66,7 +66,7 @@ def least_evidence(marks: Sequence[np.ndarray], count: int) -> np.ndarray:
     """What a component of each label needs. Whoever marks with dots wants things that small."""
     sizes: list[list[int]] = [[] for _ in range(count)]
     for label, _, stroke in (found for own in marks for found in strokes(own)):
-        sizes[label - 1].append(np.count_nonzero(stroke))
+        sizes[label - 1].append(int(stroke.sum()))
     typical = np.array([np.median(own or np.inf) for own in sizes])
     return np.minimum(CLEANUP.speck_by_stroke * typical, CLEANUP.speck)
 

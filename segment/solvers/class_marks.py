@@ -27,7 +27,8 @@ def class_marks(prompts: Prompts, image: Level, log: SolveLog) -> np.ndarray:
         for s in prompts.segments
     }
     objects = {s.label for s in prompts.segments if s.role == "object"} - boxed
-    hints = [*prompts.boxes, *(point for point in prompts.points if point.label in objects)]
+    clicks = [point for point in prompts.points if point.label in objects]
+    hints: list[Box | Point] = [*prompts.boxes, *clicks]
     if not hints and len(firsts) == len(classes):
         return prompts.marks
     table = np.zeros(max(classes) + 1, np.min_scalar_type(max(classes)))

@@ -47,6 +47,12 @@ def test_touching_round_objects_are_split(centres, shape, spacing, most_cells, m
         assert iou(found.numbers == found.numbers[centre], truth == number) > 0.85
 
 
+def test_large_objects_are_split_as_small_ones_are():
+    truth = discs([(150, 150), (150, 390)], 140, (300, 540))
+    found = find_instances(truth.clip(0, 1), [1]).numbers
+    assert min(iou(found == number, truth == number) for number in (1, 2)) > 0.93
+
+
 def test_ellipses_networks_and_single_pixels_stay_whole():
     labels = discs([(20, 40)], 30, spacing=(3, 1))
     labels[60:110:16, 10:150] = labels[61:110:16, 10:150] = labels[60:110, 10:150:30] = 1
