@@ -92,10 +92,11 @@ def communities(size: int) -> Labelled:
     return _symmetric(np.ones(8 * size), targets, size), truth
 
 
-# With the solvers that finish on each, the fastest first.
+# With the solvers that suit each, the fastest first.
+# ARPACK stalls on the outliers of Gaussian weights.
 GRAPHS: list[tuple[str, Callable[[int], Labelled], tuple[str, ...]]] = [
     ("Blobs, binary weights", blobs, ("amg", "arpack")),
-    ("Blobs, Gaussian weights", partial(blobs, gaussian=True), ("amg", "arpack")),
+    ("Blobs, Gaussian weights", partial(blobs, gaussian=True), ("amg",)),
     ("Random communities", communities, ("lobpcg",)),
 ]
 

@@ -21,7 +21,7 @@ from segment.spectral.clustering import (
     cluster_unmarked,
     large_components,
 )
-from segment.spectral.conditioning import Graph, components
+from segment.spectral.conditioning import Graph, row_maxima
 from segment.spectral.embedding import order_of_appearance
 from segment.spectral.multilevel import LARGE
 from segment.spectral.partition import Partition
@@ -73,7 +73,7 @@ def cluster_graph(
 def _with_marks(
     graph: sparse.csr_array, unit: float, order: np.ndarray, marks: np.ndarray, log: SolveLog
 ) -> Solution:
-    numbers = components(graph)
+    numbers = _components(graph)
     kept = np.flatnonzero(np.isin(numbers, numbers[marks > 0]))
     part, settings = Graph.of(_part(graph, kept)), replace(log.settings(), leeway=_LEEWAY)
     found = cluster_marked(part, unit, marks[kept], len(order), settings, log.record)
@@ -85,7 +85,7 @@ def _with_marks(
 def _without_marks(
     graph: sparse.csr_array, order: np.ndarray, count: int, log: SolveLog, *, estimate: bool
 ) -> Solution:
-    kept, least = large_components(graph, count)
+    kept, least = large_components(_components(graph), count)
     graph, settings = _part(graph, kept), replace(log.settings(), leeway=_LEEWAY)
     estimate &= len(kept) > LARGE
     found = cluster_unmarked(Graph.of(graph), count, least, estimate, settings, log.record)
@@ -122,6 +122,13 @@ def _notes(found: Clustering, size: int, left_out: str, tol: float) -> tuple[str
     if (residual := found.partition.pairs.residuals.max()) > tol:
         notes.append(f"The eigensolver stopped at a residual of {residual:.1e}, above {tol:g}.")
     return tuple(notes)
+
+
+def _components(graph: sparse.csr_array) -> np.ndarray:
+    """In Cuthill and McKee's order each is a run, which ends where no edge leads further."""
+    vertices = np.arange(graph.shape[0])
+    ends = np.maximum.accumulate(row_maxima(graph, graph.indices)) <= vertices
+    return ends.cumsum() - ends
 
 
 def _part(graph: sparse.csr_array, vertices: np.ndarray) -> sparse.csr_array:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from segment.spectral.conditioning import FAINTEST, Graph, components
+from segment.spectral.conditioning import FAINTEST, Graph
 from segment.spectral.constraints import Scale
 from segment.spectral.eigensolver import Eigenpairs
 from segment.spectral.fastge import FastGE
@@ -33,9 +33,12 @@ class Clustering:
     lifts: int
 
 
-def large_components(weights: sparse.csr_array, count: int) -> tuple[np.ndarray, float]:
-    """The vertices outside crumbs (all, if too few are), and the least size that is no crumb."""
-    numbers = components(weights)
+def large_components(numbers: np.ndarray, count: int) -> tuple[np.ndarray, float]:
+    """The vertices outside crumbs (all, if too few are), and the least size that is no crumb.
+
+    Args:
+        numbers: Each vertex's connected component.
+    """
     sizes = np.bincount(numbers)
     least = max(2, _CRUMB * min(len(numbers) / count, sizes.max()))
     large = sizes[numbers] >= least

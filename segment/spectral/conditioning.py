@@ -24,8 +24,10 @@ class Graph:
 
     @classmethod
     def of(cls, weights: sparse.csr_array) -> "Graph":
-        loops = weights.diagonal()
-        return cls(weights - sparse.diags_array(loops) if loops.any() else weights, loops)
+        if (loops := weights.diagonal()).any():
+            rows = np.arange(len(loops), dtype=np.int32).repeat(np.diff(weights.indptr))
+            weights = _with(weights, weights.data * (weights.indices != rows))
+        return cls(weights, loops)
 
     @cached_property
     def degrees(self) -> np.ndarray:
@@ -38,8 +40,8 @@ class Graph:
         """
         edges, weights, lifts = self.edges, self.edges.data, 0
         if weights.min(initial=1) < FAINTEST:
-            shortfalls = np.minimum(self._strongest() / FAINTEST, 1)
-            edges = self._with(weights / np.minimum(*self._at_ends(shortfalls)))
+            shortfalls = np.minimum(row_maxima(edges, weights) / FAINTEST, 1)
+            edges = _with(edges, weights / np.minimum(*self._at_ends(shortfalls)))
             lifts = int(np.count_nonzero((shortfalls > 0) & (shortfalls < 1)))
         return Graph(edges, np.where(np.diff(edges.indptr), self.loops, 1.0), lifts)
 
@@ -52,8 +54,10 @@ class Graph:
         weights, hosts = self.edges.data, np.arange(len(masses))
         if weights.min(initial=1) >= faint * max(weights.max(initial=0), self.loops.max()):
             return hosts
-        limits = np.maximum(*self._at_ends(faint * np.maximum(self._strongest(), self.loops)))
-        groups = components(self._with(weights * (weights >= limits)))
+        strongest = np.maximum(row_maxima(self.edges, weights), self.loops)
+        limits = np.maximum(*self._at_ends(faint * strongest))
+        firm = _with(self.edges, weights * (weights >= limits))
+        groups = connected_components(firm, connection="strong")[1]  # Weak ones cost a transpose.
         crumbs = np.bincount(groups, masses)[groups] < least
         if crumbs.any():
             trees = _watershed(self.edges, crumbs)
@@ -71,24 +75,23 @@ class Graph:
         merged = Graph.of(members.T.tocsr() @ (self.edges @ members))
         return Graph(merged.edges, merged.loops + np.bincount(places, self.loops))
 
-    def _strongest(self) -> np.ndarray:
-        edges = self.edges
-        strongest = np.maximum.reduceat(np.append(edges.data, 0), edges.indptr[:-1])
-        return strongest * (np.diff(edges.indptr) > 0)
-
     def _at_ends(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return values.repeat(np.diff(self.edges.indptr)), values[self.edges.indices]
 
-    def _with(self, weights: np.ndarray) -> sparse.csr_array:
-        edges = self.edges.copy()
-        edges.data = weights
-        edges.eliminate_zeros()
-        return edges
+
+def _with(edges: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
+    """The same edges with other weights, less those of 0."""
+    edges = sparse.csr_array((weights, edges.indices.copy(), edges.indptr.copy()), edges.shape)
+    edges.eliminate_zeros()
+    return edges
 
 
-def components(weights: sparse.csr_array) -> np.ndarray:
-    """Numbers a symmetric graph's connected components. Asking for strong ones saves a copy."""
-    return connected_components(weights, connection="strong")[1]
+def row_maxima(matrix: sparse.csr_array, values: np.ndarray) -> np.ndarray:
+    """Of a value for each stored entry, and 0 for an empty row."""
+    filled = np.diff(matrix.indptr) > 0
+    maxima = np.zeros(len(filled), values.dtype)
+    maxima[filled] = np.maximum.reduceat(values, matrix.indptr[:-1][filled])
+    return maxima
 
 
 def _watershed(weights: sparse.csr_array, loose: np.ndarray) -> np.ndarray:

@@ -21,13 +21,17 @@ def definite_diagonal(matrix: sparse.csr_array) -> np.ndarray:
     return np.where(diagonal > 0, (1 + _SHIFT) * diagonal, 1.0)
 
 
+def mean_span(matrix: sparse.csr_array) -> float:
+    """How many places apart neighbours are, from a sample of the entries."""
+    sample = np.arange(0, matrix.nnz, 101)
+    rows = np.searchsorted(matrix.indptr, sample, side="right") - 1
+    return float(np.abs(matrix.indices[sample] - rows).sum() / max(len(sample), 1))
+
+
 def _fills_in(matrix: sparse.csr_array) -> bool:
     """Whether Ruge-Stüben's coarse levels would grow dense, and cost more than they save."""
     entries = matrix.nnz / (size := matrix.shape[0])
-    if not _GRID < entries <= _CROWDED:
-        return entries > _CROWDED
-    distances = np.abs(matrix.indices - np.arange(size).repeat(np.diff(matrix.indptr)))
-    return distances.mean() > _FAR * np.sqrt(size)
+    return entries > _CROWDED or (entries > _GRID and mean_span(matrix) > _FAR * np.sqrt(size))
 
 
 class Multigrid:

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from segment.spectral.conditioning import Graph
 from segment.spectral.eigensolver import Eigenpairs
+from segment.spectral.multigrid import mean_span
 from segment.spectral.partition import Settings
 from segment.spectral.pencil import with_self_loops
 from segment.spectral.random_walk import walk_pairs, walk_pencil
@@ -26,6 +27,7 @@ _FIRST_LOWEST = 0.2  # From a random start, until a Ritz value says better.
 # Below _SMOOTH, what is left of a residual is faint ripple. Above, it can hide a cluster.
 _SMOOTH_TOLERANCE, _TOLERANCE = 0.1, 0.01
 _STRONG = 0.5
+_SCATTERED = 0.15  # A well-ordered graph whose edges span this much of it will not shrink.
 # Merging vertices raises eigenvalues unevenly, by up to about this factor.
 _DISTORTION = 4
 
@@ -57,6 +59,8 @@ def _from_coarser(graph: Graph, count: int, settings: Settings) -> np.ndarray | 
 
     None if merging neighbours leaves most edges. In such a graph the walk mixes quickly anyway.
     """
+    if mean_span(graph.edges) > _SCATTERED * len(graph.loops):
+        return None
     places = _aggregates(graph.edges)
     coarser = graph.merged(places)
     too_few = len(coarser.loops) <= _VERTICES_PER_VECTOR * count
@@ -89,8 +93,9 @@ def _filtered(
     degree = min(_DEGREE, int(5 / np.sqrt(lowest)))  # Enough to damp several hundred times.
     centre, radius = 1 + lowest / 2, 1 - lowest / 2
     scaled = laplacian.data * (-2 / radius / degrees).repeat(np.diff(laplacian.indptr))
+    scaled = scaled.astype(np.float32)  # Its rounding is a ripple far below the tolerances.
     step = sparse.csr_array((scaled, laplacian.indices, laplacian.indptr), laplacian.shape)
-    step.setdiag(step.diagonal() + 2 * centre / radius)
+    step.setdiag(step.diagonal() + float(2 * centre / radius))
 
     def filtered(vector: np.ndarray) -> np.ndarray:
         previous, vector = vector, step @ vector / 2
@@ -99,4 +104,4 @@ def _filtered(
         return vector
 
     # One vector stays in the cache where a block does not.
-    return np.stack([filtered(column) for column in block.T], axis=1)
+    return np.stack([filtered(column.astype(np.float32)) for column in block.T], axis=1)
