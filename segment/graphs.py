@@ -29,7 +29,7 @@ from segment.spectral.random_walk import normalized_cut
 from segment.validation import as_marks, number_labels, require_marks_or_segments
 
 _ASYMMETRY = 1e-6
-_TOL, _LEEWAY = 1e-5, 100
+_LEEWAY = 100
 
 
 def cluster_graph(
@@ -38,7 +38,7 @@ def cluster_graph(
     *,
     segments: int | None = None,
     mu: float | None = None,
-    tol: float | None = None,
+    tol: float = 1e-5,
 ) -> Segmentation:
     """Split a graph's vertices by FAST-GE-2.0, or without marks by the random walk.
 
@@ -47,15 +47,14 @@ def cluster_graph(
         marks: (n,) integers, 0 where unmarked. Vertices with no path to a mark get label 0.
         segments: Instead of marks, how many clusters to find.
         mu: The pencil's shift μ. None follows the scale of the problem.
-        tol: The relative residual at which the eigensolver stops. None means 1e-5, except that
-            without marks the eigenpairs of over 20,000 vertices are only estimated.
+        tol: The relative residual at which the eigensolver stops.
 
     Returns:
         For k segments, `eigenvalues` holds the k − 1 smallest λ of L_G x = λ L_H x, or without
         marks those of L_D x = λ D x after the first.
     """
     require_marks_or_segments(marks, segments)
-    log = SolveLog(Options(segments=segments, mu=mu, tol=_TOL if tol is None else tol))
+    log = SolveLog(Options(segments=segments, mu=mu, tol=tol))
     graph, unit = _as_graph(weights)
     size = graph.shape[0]
     numbered, names = (None, None) if marks is None else number_labels(as_marks(marks, (size,)))
@@ -64,7 +63,7 @@ def cluster_graph(
         order = reverse_cuthill_mckee(graph, symmetric_mode=True)
         graph = _part(graph, order)
         if numbered is None:
-            solution = _without_marks(graph, order, segments or 0, log, estimate=tol is None)
+            solution = _without_marks(graph, order, segments or 0, log)
         else:
             solution = _with_marks(graph, unit, order, numbered[order], log)
     return log.result(solution, names)
@@ -83,18 +82,25 @@ def _with_marks(
 
 
 def _without_marks(
-    graph: sparse.csr_array, order: np.ndarray, count: int, log: SolveLog, *, estimate: bool
+    graph: sparse.csr_array, order: np.ndarray, count: int, log: SolveLog
 ) -> Solution:
     kept, least = large_components(_components(graph), count)
     graph, settings = _part(graph, kept), replace(log.settings(), leeway=_LEEWAY)
-    estimate &= len(kept) > LARGE
+    estimate = len(kept) > LARGE
     found = cluster_unmarked(Graph.of(graph), count, least, estimate, settings, log.record)
     spread = partial(gather_and_scatter, found.places, order[kept], len(order))
     partition = _in_order_of_appearance(found.partition, spread(found.partition.labels))
     cut = normalized_cut(graph, partition.labels[found.places])
     tol = np.inf if estimate else settings.tol
     notes = _notes(found, len(order), "lie in components too small for a segment", tol)
-    return Solution(spread(partition.labels), partition, spread, normalized_cut=cut, notes=notes)
+    return Solution(
+        spread(partition.labels),
+        partition,
+        spread,
+        normalized_cut=cut,
+        notes=notes,
+        converge=found.converge,
+    )
 
 
 def gather_and_scatter(

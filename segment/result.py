@@ -30,8 +30,6 @@ class Segmentation:
 
     Attributes:
         labels: The marks' values, or 1..k without marks; 0 outside the region of interest.
-        eigenvalues: λ of the last solve that covered the whole image, ascending.
-        residuals: Each eigenpair's relative residual.
         solves: Every solve, in order.
         seconds: The time of each stage.
         background: The label that was taken as the background, if any.
@@ -40,8 +38,6 @@ class Segmentation:
     """
 
     labels: np.ndarray
-    eigenvalues: np.ndarray
-    residuals: np.ndarray
     solves: tuple[Solve, ...]
     seconds: Mapping[str, float]
     # Maps of floats are wasted on callers that want labels alone, so they wait until asked for.
@@ -50,22 +46,32 @@ class Segmentation:
     normalized_cut: float | None = None
     notes: tuple[str, ...] = ()
 
+    @property
+    def eigenvalues(self) -> np.ndarray:
+        """λ of the last solve that covered the whole image, ascending."""
+        return self._solution.converged.pairs.values
+
+    @property
+    def residuals(self) -> np.ndarray:
+        """Each eigenpair's relative residual."""
+        return self._solution.converged.pairs.residuals
+
     @cached_property
     def indicator(self) -> np.ndarray:
         """The first eigenvector, signed so that the lowest label's marks are high."""
-        return self._solution.upsample(self._solution.partition.indicator)
+        return self._solution.upsample(self._solution.converged.indicator)
 
     @cached_property
     def eigenvectors(self) -> np.ndarray:
         """A map for each of `eigenvalues`: (r, *shape). The first is `indicator`."""
-        vectors = self._solution.partition.pairs.vectors
+        vectors = self._solution.converged.pairs.vectors
         maps = [self._solution.upsample(vector) for vector in vectors.T]
         return np.stack(maps) if maps else np.zeros((0, *self.labels.shape))
 
     @cached_property
     def renormalized(self) -> np.ndarray:
         """The first eigenvector after renormalizing, from -1 to 1."""
-        return self._solution.upsample(self._solution.partition.renormalized)
+        return self._solution.upsample(self._solution.converged.renormalized)
 
     @cached_property
     def probabilities(self) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -19,6 +20,7 @@ class Solution:
         background: The label that was taken as the background, if any.
         normalized_cut: Given without prompts.
         soft: Makes the probabilities, (k, *shape), where the partition's would not do.
+        converge: Where the labels come from estimates, solves on to the tolerance.
     """
 
     labels: np.ndarray
@@ -28,6 +30,12 @@ class Solution:
     normalized_cut: float | None = None
     soft: Callable[[], np.ndarray] | None = None
     notes: tuple[str, ...] = ()
+    converge: Callable[[], Partition] | None = None
+
+    @cached_property
+    def converged(self) -> Partition:
+        """The partition whose eigenpairs are reported."""
+        return self.converge() if self.converge else self.partition
 
     def probabilities(self) -> np.ndarray:
         """(k, *shape). They sum to 1 in a segment, and a pixel's own label has the largest."""

@@ -48,11 +48,8 @@ class SolveLog:
             unchanged = names[-1] == len(names) - 1
             labels = labels.astype(names.dtype, copy=False) if unchanged else names[labels]
             background = background and int(names[background])
-        pairs = solution.partition.pairs
         return Segmentation(
             labels=labels,
-            eigenvalues=pairs.values,
-            residuals=pairs.residuals,
             solves=tuple(self.solves),
             seconds=self.seconds,
             _solution=solution,

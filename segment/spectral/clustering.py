@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -26,11 +27,15 @@ _VOTES = 10
 
 @dataclass(frozen=True)
 class Clustering:
-    """A partition of the merged graph, each vertex's place in that, and its `Graph.lifts`."""
+    """A partition of the merged graph, each vertex's place in that, and its `Graph.lifts`.
+
+    `converge` is given if the eigenpairs are estimates, and solves on from them.
+    """
 
     partition: Partition
     places: np.ndarray
     lifts: int
+    converge: Callable[[], Partition] | None = None
 
 
 def large_components(numbers: np.ndarray, count: int) -> tuple[np.ndarray, float]:
@@ -69,13 +74,21 @@ def cluster_unmarked(
         else:
             pairs = walk_pairs(merged.edges, count - 1, settings, degrees)
         record("estimate" if estimate else "full", pairs)
-        found = Clustering(cluster_pairs(pairs, degrees), places, merged.lifts)
+        converge = partial(converged, merged, replace(settings, tick=None), pairs)
+        partition = cluster_pairs(pairs, degrees)
+        found = Clustering(partition, places, merged.lifts, converge if estimate else None)
         # Each eigenvector spreads a share of 1 over the vertices.
         shares = degrees * (found.partition.pairs.vectors**2).sum(axis=1)
         if np.sort(shares)[-int(least) :].sum() < 0.5:
             break
     assert found
     return found
+
+
+def converged(graph: Graph, settings: Settings, estimates: Eigenpairs) -> Partition:
+    start = estimates.vectors.astype(np.float64)
+    pairs = walk_pairs(graph.edges, start.shape[1], settings, graph.degrees, start)
+    return cluster_pairs(pairs, graph.degrees)
 
 
 def cluster_marked(

@@ -124,7 +124,7 @@ def random_communities(size):
 
 
 @pytest.mark.parametrize("make", [random_communities, lambda size: blobs(size, 9, spacing=5)])
-def test_a_large_graphs_eigenvalues_are_estimated_closely_from_above(make):
+def test_a_large_graphs_labels_come_from_estimates_and_its_eigenvalues_converge(make):
     weights, truth = make(21_000)
     count = len(set(truth))
     result = pickle.loads(pickle.dumps(cluster_graph(weights, segments=count)))
@@ -132,4 +132,4 @@ def test_a_large_graphs_eigenvalues_are_estimated_closely_from_above(make):
     assert agreement(result.labels, truth) > 0.98
     shrink = sparse.diags_array(weights.sum(axis=1) ** -0.5)
     wanted = 1 - eigsh(shrink @ weights @ shrink, count, which="LA", tol=1e-7)[0][::-1][1:]
-    assert_allclose(result.eigenvalues, 1.024 * wanted, rtol=0.025)
+    assert_allclose(result.eigenvalues, wanted, rtol=1e-4)
