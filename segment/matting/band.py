@@ -35,7 +35,8 @@ def find_band(guide: np.ndarray, share: np.ndarray, fixed: np.ndarray) -> np.nda
     if not (boundary.any() and mask.any()):
         return np.zeros_like(mask)
     near = dilate(boundary)
-    # The middle of a narrow part stays known, or nothing would hold it up.
+    # The middle of a narrow part stays known, or nothing would hold it up; so does all of a part
+    # that is too thin for the cells.
     rim = boundary | (near & dilate(~near))
     rim &= (clear | _grow(opaque & ~boundary, 3)) & (opaque | _grow(clear & ~boundary, 3))
 
@@ -98,8 +99,8 @@ def _bins(guide: np.ndarray) -> tuple[np.ndarray, list[int]]:
 
 def _histograms(bins: np.ndarray, weights: np.ndarray, shape: list[int]) -> np.ndarray:
     """The distribution of colour in and round each tile: (tiles, bins)."""
-    counts = np.bincount(bins.ravel(), weights.ravel(), math.prod(shape))
-    counts = counts.astype(np.float32).reshape(shape)
+    sums = np.bincount(bins.ravel(), weights.ravel(), math.prod(shape))
+    counts = sums.astype(np.float32).reshape(shape)
     for axis, length in enumerate(shape):
         places = np.arange(length, dtype=np.float32)
         apart = np.abs(places[:, None] - places)

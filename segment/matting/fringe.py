@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike
 
-from segment.graph.grid import Index, downsample, downsample_maximum
+from segment.graph.grid import Index, bounding_box, downsample, downsample_maximum
 from segment.matting.alpha import solve_alpha
 from segment.matting.band import find_band
 from segment.matting.cells import Cells
@@ -61,9 +61,9 @@ def solve_fringe(
         known: Where the mask is certain.
         is_trimap: Whether all that is not known is to be solved, wherever it lies.
     """
-    if (box := bounding_box(mask | ~known if is_trimap else mask)) is None:
+    if not (reach := mask | ~known if is_trimap else mask).any():
         return Fringe.empty(image)
-    box = surroundings(box, mask.shape)
+    box = surroundings(bounding_box(reach), mask.shape)
     inside, certain = mask[box], known[box]
     with one_blas_thread():
         cells, share, band = _cells_and_band(image[box], inside, certain, is_trimap)
@@ -93,15 +93,6 @@ def _cells_and_band(
         if (excess := np.count_nonzero(band) / _MOST_UNKNOWN) <= 1:
             return cells, share, band
         step = math.ceil(step * math.sqrt(excess))
-
-
-def bounding_box(mask: np.ndarray) -> Index | None:
-    """The smallest box that holds all that is not 0."""
-    rows = np.flatnonzero(mask.any(axis=1))
-    if not len(rows):
-        return None
-    columns = np.flatnonzero(mask[rows[0] : rows[-1] + 1].any(axis=0))
-    return tuple(slice(int(found[0]), int(found[-1]) + 1) for found in (rows, columns))
 
 
 def surroundings(box: Index, shape: tuple[int, ...]) -> Index:

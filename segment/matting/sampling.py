@@ -23,7 +23,7 @@ def sample_alpha(
     the pixel's colour, the more strongly the nearer that is.
     """
     if not (opaque.any() and clear.any()):
-        return np.zeros((2, len(pixels)), np.float32)
+        return np.zeros(len(pixels), np.float32), np.zeros(len(pixels), np.float32)
     colors = guide.reshape(len(guide), -1)
     fronts, backs = _sample(opaque, pixels), _sample(clear, pixels)
     estimate = np.empty((2, len(pixels)), np.float32)

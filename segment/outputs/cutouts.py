@@ -8,10 +8,10 @@ import numpy as np
 from scipy import ndimage
 
 from segment.colors import parse_color
-from segment.graph.grid import Index, dilate
+from segment.graph.grid import Index, bounding_box, dilate
 from segment.io.photos import read_photo, to_display
 from segment.io.raster import check_size, to_bytes
-from segment.matting.fringe import Fringe, bounding_box, solve_fringe, surroundings, widened
+from segment.matting.fringe import Fringe, solve_fringe, surroundings, widened
 from segment.outputs.cutout_formats import FORMATS, Format
 from segment.outputs.segmented import Segmented
 from segment.render.backdrops import blurred, covering, flatten, plain
@@ -113,12 +113,11 @@ class Cutouts:
 
     def _frame(self, cutout: Cutout) -> Index:
         """What the file shows. A margin may pass the photo's edge, unless the photo is behind."""
-        margin, tight = self._saving.trim, bounding_box(cutout.opacity)
-        if margin is None or tight is None:
+        if (margin := self._saving.trim) is None or not cutout.opacity.any():
             return _whole(cutout.image)
         frame = tuple(
             slice(window.start + span.start - margin, window.start + span.stop + margin)
-            for window, span in zip(cutout.window, tight, strict=True)
+            for window, span in zip(cutout.window, bounding_box(cutout.opacity), strict=True)
         )
         if self._saving.background == "blur":
             return widened(frame, 0, cutout.image.shape)

@@ -60,9 +60,9 @@ def _converted(picture: Image.Image, source: bytes | None, target: bytes | None)
     if source != target:
         from PIL import ImageCms
 
-        profiles = (
+        old, new = (
             io.BytesIO(p) if p else ImageCms.createProfile("sRGB") for p in (source, target)
         )
         with suppress(ImageCms.PyCMSError):  # Viewers too ignore a profile that they cannot use.
-            ImageCms.profileToProfile(picture, *profiles, inPlace=True)
+            ImageCms.profileToProfile(picture, old, new, inPlace=True)
     return np.asarray(picture)

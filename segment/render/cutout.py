@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PIL import Image, ImageChops, ImageFilter
 
-from segment.graph.grid import Index
-from segment.matting.fringe import Fringe, bounding_box
+from segment.graph.grid import Index, bounding_box
+from segment.matting.fringe import Fringe
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +39,9 @@ class Cutout:
         """
         shape = *(span.stop - span.start for span in frame), self.image.shape[-1] + 1
         picture = np.zeros(shape, self.image.dtype)
-        if (tight := bounding_box(self.opacity)) is None:
+        if not self.opacity.any():
             return picture
+        tight = bounding_box(self.opacity)
         source, visible = self.image[self.window][tight], self.opacity[tight] > 0
         picture[0, :, :-1] = _mean_color(source, visible)
         picture[1:] = picture[0]

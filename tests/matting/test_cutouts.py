@@ -86,6 +86,12 @@ def test_the_object_is_laid_on_the_background(suffix, background, color):
     assert np.abs(picture.astype(int) - composite(SCENE.alpha, back=color)).max() < 30
 
 
+def test_a_background_colour_is_converted_to_the_photos_profile():
+    swapped = PROFILE.replace(b"rXYZ", b"temp").replace(b"bXYZ", b"rXYZ").replace(b"temp", b"bXYZ")
+    picture = pixels_of(cut(profile=swapped, background="red").file(".png"))
+    assert np.abs(picture[0, 0] - np.array([0, 0, 255])).max() <= 2
+
+
 def test_blur_takes_the_backgrounds_detail_away():
     image = SCENE.image.copy()
     image[:15, ::2] = 255
