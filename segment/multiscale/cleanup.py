@@ -28,8 +28,8 @@ class CleanupParameters:
 
     wavering: float = 2.0
     most_wavering: float = 0.05
-    speck: float = 200.0
-    speck_by_stroke: float = 2.5
+    speck: float = 250.0
+    speck_by_stroke: float = 3.0
 
 
 CLEANUP = CleanupParameters()

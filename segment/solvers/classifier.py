@@ -103,12 +103,8 @@ class Fitted:
 
 
 def _rank(pixels: PixelClassifier, image: Level, log: SolveLog) -> Ranking:
-    def tick() -> None:
-        with log.stage("classify"):  # Entering it tells the caller, who may cancel.
-            pass
-
     with log.stage("classify"):
-        return pixels.rank(image, tick)
+        return pixels.rank(image, partial(log.progress, "classify"))
 
 
 def _numbered(marks: np.ndarray, labels: np.ndarray) -> np.ndarray:
