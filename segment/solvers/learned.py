@@ -1,6 +1,6 @@
 """The learned method: SAM 2.1's proposals are the evidence, and the graph places the boundary."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -12,9 +12,10 @@ from segment.evidence.sam_field import LogitField
 from segment.evidence.sam_network import SURE, Embedding
 from segment.evidence.sam_strokes import GRID, find_strokes
 from segment.graph.coarse_graph import CoarseGraph, relative
-from segment.graph.pyramid import Level, build_pyramid
+from segment.graph.grid import downsample_maximum
+from segment.graph.pyramid import Level, build_pyramid, full_size
 from segment.graph.resizing import resize_nearest
-from segment.multiscale.from_logits import solve_from_logits
+from segment.multiscale.from_logits import refine_logits, solve_from_logits
 from segment.multiscale.upsampling import upsample_field
 from segment.options import Options
 from segment.prompts import Prompts
@@ -23,11 +24,34 @@ from segment.solve_log import SolveLog
 from segment.solvers.color import ColorSolver
 from segment.spectral.random_walk import normalized_cut, split_by_walk
 
-K = dict(color=2.0, blur=4.0, two=0)
-_GREY_MISFIT, _GREY_STABILITY, _MISFIT = 0.05, 0.6, 0.4
-_MOST_OF_THE_BORDER = 0.7
-_WALK_SHARPNESS, _WALK_FLOOR = 4.0, 5e-5
 _BY_COLOR = "SAM 2 found nothing that fits the marks, so the colour method was used."
+
+
+@dataclass(frozen=True)
+class LearnedParameters:
+    """Attributes:
+    color, color_blur: The logit that a segment gains where the colour method puts it, and its
+        blur in cells.
+    background: The background's logit beside that.
+    misfit: The share of a segment's strokes on the wrong side at which SAM has failed.
+    grey_misfit, grey_stability: The same before corrections, and the least stability, in
+        pictures that are not RGB. SAM was trained on photos, so there it must be plainly right.
+    border: Of two labels without roles, the first is the background if it holds so much of it.
+    walk_sharpness, walk_floor: Without prompts, on an edge's contrast, and its least weight.
+    """
+
+    color: float = 2.0
+    color_blur: float = 3.0
+    background: float = 0.7
+    misfit: float = 0.4
+    grey_misfit: float = 0.05
+    grey_stability: float = 0.6
+    border: float = 0.7
+    walk_sharpness: float = 4.0
+    walk_floor: float = 5e-5
+
+
+LEARNED = LearnedParameters()
 
 
 class LearnedSolver:
@@ -40,24 +64,19 @@ class LearnedSolver:
     def with_prompts(self, prompts: Prompts, log: SolveLog) -> Solution:
         if not self._options.appearance:
             return self._by_color.with_prompts(prompts, log)
+        background = prompts.background
         logits = np.zeros((len(prompts.labels), GRID, GRID), np.float32)
-        background, colored = prompts.background, None
-        if background is None:
-            colored = self._by_color.with_prompts(prompts, log)
-            regions = resize_nearest(colored.labels, (GRID, GRID))
-            if len(logits) == 2:
+        if (regions := self._color_regions(prompts, log)) is not None:
+            if background is None and len(logits) == 2:
                 background = _background_of_two(regions)
-            else:  # Colour shares out whatever no segment's masks claim.
-                for label, row in zip(prompts.labels, logits, strict=True):
-                    row += ndimage.gaussian_filter(K["color"] * (regions == label), K["blur"])
-        elif K["two"]:
-            regions = resize_nearest(self._by_color.with_prompts(prompts, log).labels, (GRID, GRID))
-            logits[0] += ndimage.gaussian_filter(K["two"][0] * (regions == 1) - K["two"][1], 2)
+            for label, row in zip(prompts.labels, logits, strict=True):
+                gain = LEARNED.background if label == background else LEARNED.color * (regions == label)
+                row += ndimage.gaussian_filter(gain, LEARNED.color_blur)
         with log.stage("propose"):
             objects = self._objects(prompts, background)
         if objects is None:
-            colored = colored or self._by_color.with_prompts(prompts, log)
-            return replace(colored, notes=(*colored.notes, _BY_COLOR))
+            solution = self._by_color.with_prompts(prompts, log)
+            return replace(solution, notes=(*solution.notes, _BY_COLOR))
         if background is not None:
             _smaller_in_front(list(objects.values()))
         for label, estimate in objects.items():
@@ -67,23 +86,22 @@ class LearnedSolver:
         return replace(solution, background=prompts.background)
 
     def without_prompts(self, count: int, log: SolveLog) -> Solution:
-        """The random walk, on edges that are weak where the masks of a lattice of points end."""
+        """The random walk, on edges that are weak where SAM's masks end."""
         graph, level = self._graph, self._graph.level
         with log.stage("propose"):
             masks, trust = survey(self._embedding)
             inside = expit(LogitField(masks, self._image.shape).predict(level, graph.cells))
-            contrast = sum(
-                weight * graph.edges.differences(row) ** 2
-                for weight, row in zip(trust, inside, strict=True)
-            )
-        weights = graph.edges.graph(np.exp(-_WALK_SHARPNESS * relative(contrast)) + _WALK_FLOOR)
+            changes = (graph.edges.differences(row) ** 2 for row in inside)
+            contrast = relative(np.asarray(sum(map(np.multiply, trust, changes))))
+        weights = graph.edges.graph(np.exp(-LEARNED.walk_sharpness * contrast) + LEARNED.walk_floor)
         with log.stage("solve"):
             partition = split_by_walk(weights, count, log.settings())
         log.record(graph.stage, partition.pairs)
-        coarse = graph.as_grid(partition.labels)
-        logits = np.float32(SURE) * (coarse == np.arange(1, coarse.max() + 1)[:, None, None])
-        field = LogitField(logits, tuple(np.multiply(level.shape, level.factors)))
-        labels = solve_from_logits(field, np.zeros(self._image.shape, np.uint8), graph, 1, log).labels
+        coarse = labels = graph.as_grid(partition.labels.astype(np.uint8))
+        if len(graph.levels) > 1:
+            logits = np.float32(SURE) * (coarse == np.arange(1, coarse.max() + 1)[:, None, None])
+            field = LogitField(logits, tuple(np.multiply(level.shape, level.factors)))
+            labels = refine_logits(field, np.zeros(self._image.shape, np.uint8), graph, 1, log)
         spread = partial(upsample_field, coarse, level.factors, labels)
         cut = normalized_cut(weights, partition.labels)
         return Solution(labels, partition, spread, normalized_cut=cut)
@@ -92,20 +110,36 @@ class LearnedSolver:
     def _by_color(self) -> ColorSolver:
         return ColorSolver(self._image, self._options)
 
+    @cached_property
+    def _by_color_small(self) -> ColorSolver:
+        """The colour method on a level that has about as many cells as a mask."""
+        level = self._graph.levels[-2:][0]
+        if level is self._image:
+            return self._by_color
+        return ColorSolver(full_size(level.values, level.inside, level.spacing), self._options)
+
+    def _color_regions(self, prompts: Prompts, log: SolveLog) -> np.ndarray | None:
+        """The colour method's labels on the grid, if every segment has marks to go by."""
+        level = self._graph.levels[-2:][0]
+        marks = downsample_maximum(prompts.marks, level.factors)
+        if prompts.boxes or len(np.unique(marks[marks > 0])) < len(prompts.labels):
+            return None
+        labels = self._by_color_small.with_prompts(Prompts(marks, prompts.segments), log).labels
+        return resize_nearest(labels, (GRID, GRID))
+
     def _objects(self, prompts: Prompts, background: int | None) -> dict[int, np.ndarray] | None:
         """The logits of each segment but the background, or None if most of them fit badly."""
-        strokes, shape = find_strokes(prompts.marks), self._image.shape
+        shape, is_rgb = self._image.shape, self._image.values.shape[-1] == 3
         self._embedding.begin([box_query(box, shape) for box in prompts.boxes])
-        # SAM was trained on colour photos, so on other pictures it has to be plainly right.
-        strict = self._image.values.shape[-1] != 3
-        objects, failures = {}, 0
+        strokes, objects, failures = find_strokes(prompts.marks), {}, 0
         for label in (label for label in prompts.labels if label != background):
             boxes = [box for box in prompts.boxes if box.label == label]
             estimate = ObjectEstimate(self._embedding, label, strokes, boxes, shape)
-            doubted = strict and not boxes
-            doubted &= estimate.misfit > _GREY_MISFIT or estimate.stability < _GREY_STABILITY
+            doubted = not (is_rgb or boxes) and (
+                estimate.misfit > LEARNED.grey_misfit or estimate.stability < LEARNED.grey_stability
+            )
             estimate.correct()
-            failures += doubted or estimate.misfit > _MISFIT
+            failures += doubted or estimate.misfit > LEARNED.misfit
             objects[label] = estimate.logits
         return None if 2 * failures > len(objects) else objects
 
@@ -123,9 +157,8 @@ class LearnedSolver:
 
 
 def _background_of_two(regions: np.ndarray) -> int:
-    """The second label, as is customary, unless the first holds most of the border."""
     border = np.concatenate([regions[0], regions[-1], regions[:, 0], regions[:, -1]])
-    return 1 if np.sum(border == 1) > _MOST_OF_THE_BORDER * np.count_nonzero(border) else 2
+    return 1 if np.sum(border == 1) > LEARNED.border * np.count_nonzero(border) else 2
 
 
 def _smaller_in_front(objects: list[np.ndarray]) -> None:
