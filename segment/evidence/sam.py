@@ -39,13 +39,14 @@ class ProposalParameters:
         area: On the log of its area.
         whole: For the second of a query's four masks, which is SAM's whole object.
         deep: Marks trespass only above this, since strokes often graze an outline.
+        bias: Added to the weighed mean of the masks.
         agreed: A stroke that the object covers this well already is not asked about.
         contradicted: A stroke with this much on the wrong side is a correction.
         memory: The first estimate's share in a corrected one.
         fading: On the log of the distance from a correction, in cells.
         reach: The distance at which a correction has faded to nothing.
         guess: On the distance from a first guess's outline, in roots of its area.
-        crumb: An unmarked component or a hole goes if it is below this share of the object.
+        crumb, pinhole: An unmarked component, or hole, goes below this share of the object.
     """
 
     covered: float = 20.0
@@ -60,7 +61,7 @@ class ProposalParameters:
     memory: float = 0.2
     fading: float = 0.4
     reach: float = 16.0
-    guess: float = 60.0
+    guess: float = 40.0
     crumb: float = 0.02
     pinhole: float = 0.002
 
@@ -165,14 +166,14 @@ class ObjectEstimate:
     def _drop_crumbs(self) -> None:
         area = np.count_nonzero(self.logits > 0)
         others = [stroke for stroke in self._strokes if stroke.label != self._label]
-        for sign, strokes, share in ((1, self._own, PROPOSALS.crumb), (-1, others, PROPOSALS.pinhole)):
+        for sign, strokes, share in (
+            (1, self._own, PROPOSALS.crumb),
+            (-1, others, PROPOSALS.pinhole),
+        ):
             components = ndimage.label(sign * self.logits > 0, np.ones((3, 3)))[0]
             small = np.bincount(components.ravel()) < share * area
             small[0] = small[components.take(cells_of(strokes))] = False
-            # Its fringe goes with it, or the graph would bring it back.
-            crumbs = small[components]
-            if crumbs.any():
-                self.logits[crumbs] = -sign * PROPOSALS.deep
+            self._keep(np.where(small[components], -sign * PROPOSALS.deep, self.logits))
 
 
 def survey(embedding: Embedding) -> tuple[np.ndarray, np.ndarray]:

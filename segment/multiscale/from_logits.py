@@ -42,7 +42,6 @@ class LogitParameters:
 
 
 LOGITS = LogitParameters()
-K = dict(lp=1.0, ep=0.0)
 
 
 def solve_from_logits(
@@ -92,12 +91,10 @@ def upsample_cells(
 class _WithColors:
     field: LogitField
     colors: Evidence
-    weight: float
     scale: Scale = "any"
 
     def predict(self, level: Level, cells: np.ndarray) -> np.ndarray:
         scores, colors = self.field.predict(level, cells), self.colors.predict(level, cells)
-        scores *= self.weight
         # The last segments have no colours if they have no cell.
         scores[: len(colors)] += colors - colors.max(axis=0)
         return scores
@@ -127,9 +124,9 @@ def _decide(
     choices = np.sort([own, (scores.argmax(axis=0) + 1).astype(np.uint8)], axis=0)
     steps = field.steps(level.factors)
     share = min(1.0, LOGITS.cells / float(np.prod(steps)))
-    parameters = replace(LOGITS.band, link=LOGITS.band.link * share ** K["lp"] * strength)
+    parameters = replace(LOGITS.band, link=LOGITS.band.link * share * strength)
     colors = fit_colors(graph.channels, labels, level, level, (band[:0], own[:0]), LOGITS.color)
-    evidence = _WithColors(field, colors, share ** K["ep"])
+    evidence = _WithColors(field, colors)
     labels.ravel()[band], components = solve_band(
         band, choices, labels, level, evidence, graph.channels, parameters, log
     )

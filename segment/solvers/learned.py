@@ -30,9 +30,9 @@ _BY_COLOR = "SAM 2 found nothing that fits the marks, so the colour method was u
 @dataclass(frozen=True)
 class LearnedParameters:
     """Attributes:
-    color, color_blur: The logit that a segment gains where the colour method puts it, and its
+    color, blur: The logit that a segment gains where the colour method puts it, and its
         blur in cells.
-    background: The background's logit beside that.
+    background: The background's least logit beside that.
     misfit: The share of a segment's strokes on the wrong side at which SAM has failed.
     grey_misfit, grey_stability: The same before corrections, and the least stability, in
         pictures that are not RGB. SAM was trained on photos, so there it must be plainly right.
@@ -41,7 +41,7 @@ class LearnedParameters:
     """
 
     color: float = 2.0
-    color_blur: float = 3.0
+    blur: float = 4.0
     background: float = 0.7
     misfit: float = 0.4
     grey_misfit: float = 0.05
@@ -64,23 +64,27 @@ class LearnedSolver:
     def with_prompts(self, prompts: Prompts, log: SolveLog) -> Solution:
         if not self._options.appearance:
             return self._by_color.with_prompts(prompts, log)
-        background = prompts.background
-        logits = np.zeros((len(prompts.labels), GRID, GRID), np.float32)
-        if (regions := self._color_regions(prompts, log)) is not None:
-            if background is None and len(logits) == 2:
-                background = _background_of_two(regions)
-            for label, row in zip(prompts.labels, logits, strict=True):
-                gain = LEARNED.background if label == background else LEARNED.color * (regions == label)
-                row += ndimage.gaussian_filter(gain, LEARNED.color_blur)
+        background, regions = prompts.background, self._color_regions(prompts, log)
+        if background is None and regions is not None and len(prompts.labels) == 2:
+            background = _background_of_two(regions)
+        # Among several marked regions, the background is often just one more, with masks of its own.
+        asked = prompts.labels
+        if regions is None or len(asked) == 2:
+            asked = [label for label in asked if label != background]
         with log.stage("propose"):
-            objects = self._objects(prompts, background)
+            objects = self._estimates(prompts, asked)
         if objects is None:
             solution = self._by_color.with_prompts(prompts, log)
             return replace(solution, notes=(*solution.notes, _BY_COLOR))
-        if background is not None:
-            _smaller_in_front(list(objects.values()))
-        for label, estimate in objects.items():
-            logits[label - 1] += estimate
+        _smaller_in_front([objects[label] for label in {box.label for box in prompts.boxes}])
+        logits = np.full((len(prompts.labels), GRID, GRID), -SURE, np.float32)
+        for label, row in zip(prompts.labels, logits, strict=True):
+            if label in objects:
+                row[:] = objects[label]
+                if regions is not None:
+                    row += ndimage.gaussian_filter(LEARNED.color * (regions == label), LEARNED.blur)
+            if label == background:
+                row[:] = np.maximum(row, 0 if regions is None else LEARNED.background)
         field, strength = LogitField(logits, self._image.shape), self._options.appearance
         solution = solve_from_logits(field, prompts.marks, self._graph, strength, log)
         return replace(solution, background=prompts.background)
@@ -127,12 +131,12 @@ class LearnedSolver:
         labels = self._by_color_small.with_prompts(Prompts(marks, prompts.segments), log).labels
         return resize_nearest(labels, (GRID, GRID))
 
-    def _objects(self, prompts: Prompts, background: int | None) -> dict[int, np.ndarray] | None:
-        """The logits of each segment but the background, or None if most of them fit badly."""
+    def _estimates(self, prompts: Prompts, labels: list[int]) -> dict[int, np.ndarray] | None:
+        """The logits of these segments, or None if most of them fit badly."""
         shape, is_rgb = self._image.shape, self._image.values.shape[-1] == 3
         self._embedding.begin([box_query(box, shape) for box in prompts.boxes])
         strokes, objects, failures = find_strokes(prompts.marks), {}, 0
-        for label in (label for label in prompts.labels if label != background):
+        for label in labels:
             boxes = [box for box in prompts.boxes if box.label == label]
             estimate = ObjectEstimate(self._embedding, label, strokes, boxes, shape)
             doubted = not (is_rgb or boxes) and (
