@@ -7,11 +7,10 @@ import numpy as np
 from PIL import Image
 
 from segment.outputs.segmented import Segmented
-from segment.render.cutout import cutout
 from segment.render.heat import heat_limits, heat_map, published_heat_maps
 from segment.render.lines import line_width
 from segment.render.montage import montage
-from segment.render.overlay import constraints, overlay
+from segment.render.overlay import TINT, constraints, overlay
 from segment.render.strip import strip
 from segment.settings import Saving
 
@@ -38,27 +37,23 @@ class Views:
         self._photo = self._flat(segmented.photo.display) if pixels is None else pixels
         self._labels = self._flat(segmented.result.labels)
         self._points = bool(segmented.marks and segmented.marks.prompts.points)
-        self._is_grey = segmented.photo.pixels.shape == segmented.photo.shape
+        is_grey = segmented.photo.pixels.shape == segmented.photo.shape
+        self.profile = None if is_grey else segmented.photo.icc_profile
 
-    def overlay(self) -> Image.Image:
-        return self._tinted(self._photo, self._labels)
+    def overlay(self, tint: float = TINT, outlined: bool = True) -> Image.Image:
+        return self._profiled(self.overlay_pixels(tint, outlined))
+
+    def overlay_pixels(self, tint: float = TINT, outlined: bool = True) -> np.ndarray:
+        """For a file, which needs no second copy as a picture."""
+        colors, background = self._segmented.colors, self._segmented.background
+        return overlay(self._photo, self._labels, colors, background, tint, outlined)
 
     def thumbnail(self) -> Image.Image:
         """A small overlay."""
         step = math.ceil(max(self._labels.shape) / _THUMBNAIL_SIDE)
         photo = np.asarray(Image.fromarray(self._photo).reduce(step))
-        return self._tinted(photo, self._labels[::step, ::step])
-
-    def cutout(self) -> Image.Image:
-        photo = self._segmented.photo
-        mask = self._labels == self._segmented.object_label
-        picture = cutout(
-            self._photo, mask, None if photo.alpha is None else self._flat(photo.alpha)
-        )
-        if self._is_grey and photo.icc_profile:
-            picture = picture.convert("LA")  # A grey profile is valid in a grey file only.
-        picture.info["icc_profile"] = photo.icc_profile
-        return picture
+        colors, background = self._segmented.colors, self._segmented.background
+        return self._profiled(overlay(photo, self._labels[::step, ::step], colors, background))
 
     def indicator(self) -> Image.Image:
         result = self._segmented.result
@@ -81,9 +76,9 @@ class Views:
         colors = self._segmented.colors
         return strip(self._photo, self._marks(), self._points, heat_maps, self._labels, colors)
 
-    def _tinted(self, photo: np.ndarray, labels: np.ndarray) -> Image.Image:
-        picture = overlay(photo, labels, self._segmented.colors)
-        picture.info["icc_profile"] = None if self._is_grey else self._segmented.photo.icc_profile
+    def _profiled(self, pixels: np.ndarray) -> Image.Image:
+        picture = Image.fromarray(pixels)
+        picture.info["icc_profile"] = self.profile
         return picture
 
     def _marks(self) -> np.ndarray:

@@ -11,19 +11,19 @@ def line_width(shape: tuple[int, ...]) -> float:
     return max(1.5, math.sqrt(shape[0] * shape[1]) / 450)
 
 
-def boundary_lines(labels: np.ndarray, width: float) -> Image.Image:
+def boundary_lines(labels: np.ndarray, width: float) -> np.ndarray:
     """The coverage (0..255) of lines that run between pixels of different labels."""
     discs = _Coverage(labels.shape, width / 2)
     discs.stamp(labels[1:] != labels[:-1], (0.5, 0))
     discs.stamp(labels[:, 1:] != labels[:, :-1], (0, 0.5))
-    return discs.picture()
+    return discs.inside()
 
 
 def dots(centres: np.ndarray, radius: float) -> Image.Image:
     """The coverage (0..255) of a disc on each true pixel of `centres`."""
     discs = _Coverage(centres.shape, radius)
     discs.stamp(centres, (0, 0))
-    return discs.picture()
+    return Image.fromarray(discs.inside())
 
 
 class _Coverage:
@@ -39,6 +39,9 @@ class _Coverage:
         stride = self.coverage.shape[1]
         rows, columns = np.divmod(np.flatnonzero(centres), max(centres.shape[1], 1))
         corners = rows * stride + columns
+        if (cell := int(self.radius / 3)) > 1:  # Wide discs this close together look like one.
+            cells = rows // cell * stride + columns // cell
+            corners = corners[np.unique(cells, return_index=True)[1]]
         steps = np.arange(-self.margin, self.margin + 1)
         distance = np.hypot(steps[:, None] - shift[0], steps - shift[1])
         disc = (255 * np.clip(self.radius + 0.5 - distance, 0, 1)).astype(np.uint8)
@@ -47,6 +50,6 @@ class _Coverage:
             places = corners + (row * stride + column)
             flat[places] = np.maximum(flat[places], disc[row, column])
 
-    def picture(self) -> Image.Image:
+    def inside(self) -> np.ndarray:
         inside = slice(self.margin, -self.margin)
-        return Image.fromarray(self.coverage[inside, inside])
+        return self.coverage[inside, inside]

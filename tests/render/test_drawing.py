@@ -2,13 +2,12 @@ import matplotlib
 import numpy as np
 import pytest
 
-from segment.render.cutout import cutout
 from segment.render.heat import heat_limits, heat_map
 from segment.render.lines import boundary_lines, line_width
 from segment.render.montage import montage, shown_slices
 from segment.render.overlay import constraints, overlay
 from segment.render.strip import strip
-from tests.cases import SHAPE, disc, disc_photo
+from tests.cases import SHAPE, disc_photo
 
 COLORS = {1: (0, 200, 0), 2: (200, 0, 0)}
 
@@ -19,7 +18,7 @@ def halves(shape):
 
 @pytest.mark.parametrize("width", [1.5, 4, 9])
 def test_lines_have_their_width_and_straddle_the_boundary(width):
-    row = np.asarray(boundary_lines(halves((30, 40)), width))[15]
+    row = boundary_lines(halves((30, 40)), width)[15]
     assert row.sum() / 255 == pytest.approx(width, abs=0.05)
     assert (row == row[::-1]).all()
 
@@ -29,21 +28,27 @@ def test_lines_grow_with_the_photo():
 
 
 @pytest.mark.parametrize("last", [2, 700])
-def test_overlay_tints_each_segment(last):
+def test_overlay_outlines_the_object_in_its_colour_and_dims_the_background(last):
     labels = np.where(halves(SHAPE) == 1, 1, last)
+    labels[:, -2:] = 0
     photo = np.full((*SHAPE, 3), 100, np.uint8)
-    picture = np.asarray(overlay(photo, labels, {1: COLORS[1], last: COLORS[2]}))
-    assert picture[9, 3].tolist() == [75, 125, 75]
-    assert picture[9, 60].tolist() == [125, 75, 75]
-    assert picture[9, 32].min() > 200
+    row = overlay(photo, labels, {1: COLORS[1], last: COLORS[2]}, background=last, tint=0.2)[9]
+    assert row[[3, 31, 32, 63]].tolist() == [[80, 120, 80], [0, 200, 0], [50] * 3, [20] * 3]
+
+
+def test_neighbours_each_have_their_own_outline_across_the_strips_of_a_large_photo():
+    labels, photo = halves((3000, 3000)), np.full((3000, 3000, 3), 100, np.uint8)
+    picture = overlay(photo, labels, COLORS, tint=0)
+    assert (picture[:, 1495:1500] == COLORS[1]).all()
+    assert (picture[:, 1500:1505] == COLORS[2]).all()
+    assert (picture[:, :1490] == 100).all()
 
 
 @pytest.mark.parametrize("shape", [(1, 9), (9, 1), (1, 2)])
 def test_a_single_row_or_column_can_be_drawn(shape):
     labels = np.resize([1, 2], shape).astype(np.uint8)
     photo = np.zeros((*shape, 3), np.uint8)
-    assert overlay(photo, labels, COLORS).size == shape[::-1]
-    assert ((np.asarray(cutout(photo, labels == 1))[..., 3] > 0) == (labels == 1)).all()
+    assert overlay(photo, labels, COLORS).shape == photo.shape
 
 
 def test_points_are_drawn_as_dots():
@@ -51,30 +56,6 @@ def test_points_are_drawn_as_dots():
     marks[20, 20] = 1
     picture = np.asarray(constraints(disc_photo(), marks, COLORS, radius=4))
     assert 35 < (picture == COLORS[1]).all(axis=-1).sum() < 60
-
-
-def test_cutout_keeps_colours_and_fades_inside_the_object():
-    photo, mask = disc_photo(), disc()
-    picture = np.asarray(cutout(photo, mask))
-    alpha = picture[..., 3]
-    assert ((alpha > 0) == mask).all()
-    assert (picture[mask][:, :3] == photo[mask]).all()
-    assert (alpha[disc(radius=11.5)] == 255).all()
-    assert len(np.unique(alpha)) > 5
-    assert np.abs(picture[~mask][:, :3] - photo[mask].mean(axis=0)).max() < 2
-
-
-def test_cutout_keeps_whiskers_and_the_frame_opaque():
-    mask = np.zeros(SHAPE, bool)
-    mask[:, :10] = mask[20] = True
-    alpha = np.asarray(cutout(disc_photo(), mask))[..., 3]
-    assert (alpha[20, 20:] == 255).all()
-    assert (alpha[:, 0] == 255).all()
-
-
-def test_cutout_keeps_the_photos_transparency():
-    picture = cutout(disc_photo(), disc(), np.full(SHAPE, 90, np.uint8))
-    assert np.asarray(picture)[..., 3].max() == 90
 
 
 def test_heat_limits_ignore_spikes_but_not_tiny_segments():
@@ -99,8 +80,8 @@ def test_heat_map_sets_apart_what_is_in_no_segment():
 
 def test_montage_shows_evenly_spaced_slices_but_prefers_marked_ones():
     stack = np.arange(1, 65, dtype=np.uint8)[:, None, None] * np.ones((20, 30), np.uint8)
-    sheet = montage(stack, shown_slices(stack.shape, np.array([0])))
-    assert np.unique(sheet).tolist() == [0, 1, *range(7, 65, 4)]
+    shown = montage(stack, shown_slices(stack.shape, np.array([0])))
+    assert np.unique(shown).tolist() == [0, 1, *range(7, 65, 4)]
 
 
 def test_strip_keeps_a_thin_stroke_of_a_large_photo():
