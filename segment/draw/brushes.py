@@ -3,11 +3,13 @@
 from itertools import count, islice
 from typing import Any
 
-from segment.colors import BACKGROUND, NAMED_COLORS, OBJECT, Color, label_color
-from segment.draw.saved_marks import SavedMarks
-from segment.draw.strokes import Strokes
+from segment.colors import NAMED_COLORS, Color, label_color
+from segment.draw.edits import Edits
+from segment.draw.marking import Marking
+from segment.marks.objects_file import MarkedObject
 
-_SPARE_BRUSHES = 100
+_SPARE_BRUSHES = 30
+_LARGEST_OBJECT = 65_535
 
 
 def brush_color(value: int) -> Color:
@@ -15,27 +17,35 @@ def brush_color(value: int) -> Color:
     return label_color(value) if value else NAMED_COLORS["grey"]
 
 
-def describe_brushes(saved: SavedMarks, strokes: Strokes) -> list[dict[str, Any]]:
-    """Must-link, cannot-link, the other labels in use, and then spare ones."""
-    first = (saved.object_value, _background_value(saved))
-    painted = {stroke.value for stroke in strokes if stroke.value is not None}
-    used = [*first, *sorted({*saved.labels, *painted} - {*first, saved.unmarked})]
-    taken = {*used, saved.unmarked}
-    # A label below the object's would become the object when the saved marks are read.
-    free = (value for value in count(saved.object_value + 1) if value not in taken)
-    return [
-        {
+def describe_brushes(base: Marking, edits: Edits, painted: set[int]) -> dict[str, Any]:
+    """Object, Background and the other labels in use, and then spare ones.
+
+    Args:
+        painted: The values that have a mark in `base`.
+    """
+    objects, first = base.objects_after(edits), (base.main, base.background)
+    used = [*first, *sorted(objects.keys() - {*first, base.unmarked})]
+    free = (value for value in count(1) if value not in {*used, base.unmarked})
+    marked = set(painted)
+    for edit in edits:
+        if edit.value is not None and edit.delete:
+            marked.discard(edit.value)
+        elif edit.value is not None and edit.points:
+            marked.add(edit.value)
+
+    def describe(value: int) -> dict[str, Any]:
+        item = objects.get(value, MarkedObject(value))
+        return {
             "value": value,
             "color": f"#{bytes(brush_color(value)).hex()}",
-            "spare": value not in taken,
+            "name": item.name,
+            "box": item.box,
+            "isMarked": value in marked or bool(item.box or item.polygons),
         }
-        for value in (*used, *islice(free, _SPARE_BRUSHES))
-    ]
 
-
-def _background_value(saved: SavedMarks) -> int:
-    others = [value for value in saved.labels if value != saved.object_value]
-    customary = [value for value in (0, BACKGROUND) if value in others]
-    if customary or (others and saved.object_value != OBJECT):
-        return (customary or others)[0]
-    return next(value for value in count(saved.object_value + 1) if value != saved.unmarked)
+    return {
+        "brushes": list(map(describe, used)),
+        "spares": list(map(describe, islice(free, _SPARE_BRUSHES))),
+        # NAME.marks.json holds no other labels.
+        "takesObjects": all(0 < value <= _LARGEST_OBJECT for value in used),
+    }

@@ -1,142 +1,160 @@
-"""One open image: its saved marks, the strokes over them, and saving both."""
+"""One open image: its state for the page, its results, and Save."""
 
-import hashlib
 import threading
-from dataclasses import asdict, replace
-from pathlib import Path
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from segment.draw.brushes import describe_brushes
-from segment.draw.draft import Draft, read_draft
-from segment.draw.folder import Entry
-from segment.draw.marks_file import encode_marks
-from segment.draw.saved_marks import read_saved
-from segment.draw.solver import Solver
-from segment.draw.strokes import Strokes
+from segment.draw.folder import Entry, Folder
+from segment.draw.marking import Marking
+from segment.draw.marks_file import MarksFiles, encode_marks
+from segment.draw.methods import method_of, with_method
+from segment.draw.solver import Question, Solver, has_quick_answer, quick_solver
+from segment.draw.stored_work import StoredWork
 from segment.draw.views import Screen
 from segment.errors import InputError, SegmentError
-from segment.io.atomic import write_files
-from segment.io.checksums import checksum
-from segment.job import load_marks, load_photo, write_outputs
+from segment.job import Job, as_approved, load_marks, load_photo, region_of, write_outputs
 from segment.outputs.segmented import Segmented
+
+_NO_OBJECT = "Mark an object before saving: paint on it, or draw a box round it."
 
 
 class OutOfDateError(SegmentError):
-    """The request builds on strokes or marks that have changed since."""
-
-
-class ForeignMarksError(SegmentError):
-    """Saving would replace marks that were not saved from here."""
+    """The request builds on marks that have changed since."""
 
 
 class OpenImage:
-    """Changes name the revision that they build on, so that two tabs lose no strokes."""
-
-    def __init__(self, entry: Entry) -> None:
-        self._entry, self._job = entry, entry.job
-        self.photo = load_photo(entry.job)
+    def __init__(self, folder: Folder, entry: Entry) -> None:
+        if entry.clash:
+            raise InputError(entry.clash)
+        self._folder, self._entry, self._stamp = folder, entry, entry.photo_stamp()
+        job = folder.job(entry, None)
+        self.photo = load_photo(job)
         if len(self.photo.shape) != 2:
             raise InputError(
-                f"{entry.job.photo} is a stack, and the page shows flat pictures only: "
+                f"{entry.photo} is a stack, and the page shows flat pictures only: "
                 "paint its marks in a volume viewer, and use `segment run`."
             )
-        self.screen = Screen(self.photo, entry.job.saving.colormap)
-        self.solver = Solver(entry.job, self.photo)
+        region = region_of(job, self.photo)
+        self.screen = Screen(self.photo, region, job.saving)
+        self._exact, self._quick = Solver(self.photo), quick_solver(self.photo, region)
+        self._work = StoredWork(folder, entry, self.photo)
+        self._approved: Job | None = None
+        self._painted = lru_cache(maxsize=2)(_painted_values)
         self._lock = threading.RLock()
-        self._draft = self._read_draft()
-        self._read_saved()
+        self._changes = 0
 
     def state(self) -> dict[str, Any]:
         """What the page needs to show this image, with whatever has changed on disk."""
         with self._lock:
-            self._draft = self._read_draft()
-            if checksum(self._entry.find_marks()) != self.saved.sha256:
-                self._read_saved()
-            saved, strokes = self.saved, self._draft.strokes
-            return {
-                "revision": self._revision(),
-                "height": self.photo.shape[0],
-                "width": self.photo.shape[1],
-                "strokes": [asdict(stroke) for stroke in strokes],
-                "brushes": describe_brushes(saved, strokes),
-                "tags": saved.tags,
-                "problem": saved.problem,
-            }
+            self._work.refresh()
+            self._approved = as_approved(self._work.job)
+            return self._describe()
 
-    def edit(self, revision: str, keep: int, added: Strokes) -> str:
-        """Keep the first strokes and add others, on disk. Returns the new revision."""
+    def change(self, changes: list[Any]) -> dict[str, Any]:
+        """Add and undo edits, on disk. Returns the new state."""
+        self._changes += 1
         with self._lock:
-            self._require(revision)
-            self._store(replace(self._draft, strokes=self._draft.strokes[:keep] + added))
-            return self._revision()
+            self._work.change(changes)
+            return self._describe()
 
-    def preview(self) -> Segmented | None:
+    def marking(self) -> Marking:
         with self._lock:
-            saved, strokes = self.saved, self._draft.strokes
-        return self.solver.preview(saved, strokes)
+            base, edits = self._work.base_and_edits()
+        return self._exact.replay(base, edits)
 
-    def save(self, revision: str, overwrite: bool) -> Path:
-        """Write the marks, and then the outputs from that very file. Returns its path."""
+    def prepare(self, method: str | None) -> None:
+        question = self._question(method)
+        (self._first_solver(question) or self._exact).prepare(question.job, question.base)
+
+    def result(self, method: str | None) -> tuple[Segmented | None, bool]:
+        """The best result that can be had at once, and whether it is the one that Save writes."""
+        question = self._question(method)
+        if known := self._exact.known(question):
+            return known, True
+        quick = self._first_solver(question)
+        segmented = (quick or self._exact).answer(question)
+        return segmented, not (quick and segmented)
+
+    def refine(self, method: str | None) -> None:
+        """Solve at full size, but give way to the next edit."""
+        changes = self._changes
+
+        def give_way(_stage: str) -> None:
+            if self._changes != changes:
+                raise CancelledError
+
+        with suppress(CancelledError):
+            self._exact.answer(self._question(method), give_way)
+
+    def save(self, revision: str, method: str | None, may_replace: bool) -> str | None:
+        """Write the marks, and then the outputs from those very files. Returns the first's name."""
         with self._lock:
-            self._require(revision)
-            if self._draft.strokes or not self._is_saved():
-                self._save_marks(overwrite)
-            job = self._job
-        write_outputs(job, self.solver.segment(load_marks(job, self.photo)))
-        assert job.marks
-        return job.marks
+            self._work.refresh()
+            if revision != self._work.revision:
+                raise OutOfDateError(
+                    "The marks were changed elsewhere: check them, and save again."
+                )
+            self._folder.checked(self._question(method).job)
+            if self._work.draft.unsaved:
+                self._work.save(self._encoded(), may_replace)
+                if self._folder.is_example(self._entry):
+                    self._folder.learn()
+            question = self._question(method)
+            if self._work.saved.problem:
+                load_marks(question.job, self.photo)
+        job = self._folder.checked(question.job)
+        if (segmented := self._exact.answer(question)) is None:
+            raise InputError(_NO_OBJECT)
+        self._folder.add_classes(segmented.names.values())
+        write_outputs(job, segmented, approved=True)
+        self._entry.saved_with = job.options
+        self._folder.export()
+        return job.marks.name if job.marks else None
 
-    def _is_saved(self) -> bool:
-        return bool(self.saved.labels) and self._job.marks == self._entry.marks_target
+    def _encoded(self) -> MarksFiles:
+        marking, job = self.marking(), self._work.job
+        marks = marking.marks()
+        if not (job.learned or (marks and marks.prompts.objects)):
+            raise InputError(_NO_OBJECT)
+        return encode_marks(marking, job, self.photo) if marks else {}
 
-    def _save_marks(self, overwrite: bool) -> None:
-        painted = self.solver.flatten(self.saved, self._draft.strokes)
-        if len(painted.labels) < 2:
-            raise InputError("Paint both the object and the background before saving.")
-        suffix, content = encode_marks(painted, self._job, self.photo)
-        target = self._entry.marks_target.with_suffix(suffix)
-        present = checksum(target)
-        if target.exists() and (present is None or present != self._draft.saved_sha256):
-            if not overwrite:
-                raise ForeignMarksError(f"{target.name} was not saved from this page.")
-            self._keep_copy(target)
-        self._write(target, content)
-        if not target.samefile(found := self._entry.find_marks() or target):
-            raise InputError(f"{found} would be read in place of {target.name}: move it away.")
-        self._store(Draft(self.photo.shape, saved_sha256=checksum(target)))
-        self._read_saved()
+    def _question(self, method: str | None) -> Question:
+        with self._lock:
+            job, saved, (base, edits) = (
+                self._work.job,
+                self._work.saved,
+                self._work.base_and_edits(),
+            )
+        options = (self._approved or job).options
+        if method not in (None, method_of(options)) and not job.examples:
+            options = with_method(self._folder.pattern.options, str(method))
+        marks = saved.marks if base is saved.marking else None
+        return Question(replace(job, options=options), base, edits, marks)
 
-    def _keep_copy(self, marks: Path) -> None:
-        try:
-            content = marks.read_bytes()
-        except OSError as error:
-            raise InputError(f"Cannot read {marks} ({error.strerror}): move it away.") from error
-        name = f"{marks.stem}.{hashlib.sha256(content).hexdigest()[:8]}{marks.suffix}"
-        self._write(self._entry.draft_path.with_name(name), content)
+    def _first_solver(self, question: Question) -> Solver | None:
+        return self._quick if has_quick_answer(question.job.options) else None
 
-    def _require(self, revision: str) -> None:
-        self._draft = self._read_draft()
-        changed_on_disk = checksum(self._job.marks) != self.saved.sha256
-        if changed_on_disk or revision != self._revision():
-            raise OutOfDateError("The marks were changed elsewhere: check them, and save again.")
+    def _describe(self) -> dict[str, Any]:
+        work, job = self._work, self._work.job
+        base, edits = work.base_and_edits()
+        return {
+            "revision": work.revision,
+            "photo": self._stamp,
+            "height": self.photo.shape[0],
+            "width": self.photo.shape[1],
+            "edits": [edit.fields() for edit in work.draft.edits],
+            "unsaved": work.draft.unsaved,
+            "status": self._folder.status(self._entry, job.marks),
+            "isApproved": self._approved is not None,
+            "method": method_of((self._approved or job).options),
+            "notice": work.notice,
+            **describe_brushes(base, edits, self._painted(base)),
+        }
 
-    def _revision(self) -> str:
-        return hashlib.sha256(f"{self.saved.sha256}".encode() + self._draft.content).hexdigest()
 
-    def _read_saved(self) -> None:
-        self._job = replace(self._job, marks=self._entry.find_marks())
-        self.saved = read_saved(self._job, self.photo)
-
-    def _read_draft(self) -> Draft:
-        path = self._entry.draft_path
-        draft = read_draft(path) or Draft(self.photo.shape)
-        if draft.strokes and draft.shape != self.photo.shape:
-            raise InputError(f"{path} holds strokes for a picture of another size: move it away.")
-        return replace(draft, shape=self.photo.shape)
-
-    def _store(self, draft: Draft) -> None:
-        self._write(self._entry.draft_path, draft.content)
-        self._draft = draft
-
-    def _write(self, path: Path, content: bytes) -> None:
-        write_files(path.parent, {path.name: content}, self._entry.job.inputs.values())
+def _painted_values(marking: Marking) -> set[int]:
+    return {item.label for item in marking.used_objects().objects}

@@ -1,66 +1,122 @@
-"""Segments one photo as its strokes change, keeping what they do not affect."""
+"""Segments one photo as its marks change, keeping what they do not affect."""
 
+import math
 import threading
-from dataclasses import replace
+from collections import deque
+from dataclasses import dataclass, replace
 
-from segment.colors import BACKGROUND, object_among
-from segment.draw.brushes import brush_color
-from segment.draw.saved_marks import SavedMarks
-from segment.draw.strokes import Painter, Strokes
+import numpy as np
+from PIL import Image
+
+import segment
+from segment.draw.edits import Edits
+from segment.draw.marking import Marking, Replay
+from segment.graph.resizing import resize_nearest
 from segment.io.photos import Photo
-from segment.job import Job, make_segmenter
-from segment.marks.label_images import count_values, renumber
+from segment.job import Job, make_segmenter, segment_photo
 from segment.marks.reading import Marks
+from segment.options import Options, Progress
 from segment.outputs.segmented import Segmented
-from segment.prompts import Prompts, with_roles
+from segment.prompts import Prompts
 
-_ONE_AT_A_TIME = threading.RLock()
-"""Shared by all photos, since a solve changes the process's limit on BLAS threads."""
+_MOST_SOLVED_DIRECTLY = 1_000_000
+_PREVIEW_PIXELS = 800_000
+
+
+@dataclass(frozen=True)
+class Question:
+    """All that a result depends on. `marks` are those of `base`, as its file gave them."""
+
+    job: Job
+    base: Marking
+    edits: Edits = ()
+    marks: Marks | None = None
+
+    def has_method_of(self, other: "Question") -> bool:
+        return self.job.options == other.job.options and self.job.learned is other.job.learned
 
 
 class Solver:
-    def __init__(self, job: Job, photo: Photo) -> None:
-        self._photo = photo
-        self._segmenter = make_segmenter(job, photo)
-        self._painter: tuple[SavedMarks, Painter] | None = None
-        self._latest: tuple[tuple[SavedMarks, Strokes], Segmented | None] | None = None
+    """Solves on `photo`, which is the image itself or a copy `factor` times smaller."""
 
-    def prepare(self) -> None:
-        with _ONE_AT_A_TIME:
-            self._segmenter.prepare()
+    def __init__(self, photo: Photo, factor: int = 1) -> None:
+        self.photo, self.replay, self._factor = photo, Replay(factor), factor
+        self._segmenters: dict[Options, tuple[np.ndarray | None, segment.Segmenter]] = {}
+        self._answers: deque[tuple[Question, Marks | None, Segmented]] = deque(maxlen=2)
+        self._lock = threading.Lock()
 
-    def segment(self, marks: Marks | None) -> Segmented:
-        with _ONE_AT_A_TIME:
-            result = self._segmenter.segment(marks.prompts if marks else None)
-        return Segmented(self._photo, marks, result)
+    def prepare(self, job: Job, base: Marking) -> None:
+        with self._lock:
+            if not job.learned:
+                self._segmenter(job, self.replay(base, ()).marks()).prepare()
 
-    def preview(self, saved: SavedMarks, strokes: Strokes) -> Segmented | None:
-        """The result of these strokes, or None until two labels are marked."""
-        with _ONE_AT_A_TIME:
-            if self._latest is None or self._latest[0] != (saved, strokes):
-                painted = self.flatten(saved, strokes)
-                segmented = self.segment(_as_marks(painted)) if len(painted.labels) > 1 else None
-                self._latest = (saved, strokes), segmented
-            return self._latest[1]
+    def known(self, question: Question) -> Segmented | None:
+        """The answer, if it was given lately. This never waits."""
+        for asked, _, segmented in tuple(self._answers):
+            is_same = asked.base is question.base and asked.edits == question.edits
+            if is_same and asked.has_method_of(question):
+                return segmented
+        return None
 
-    def flatten(self, saved: SavedMarks, strokes: Strokes) -> SavedMarks:
-        """The saved with the strokes painted into it."""
-        with _ONE_AT_A_TIME:
-            if self._painter is None or self._painter[0] is not saved:
-                self._painter = saved, Painter(saved.values, saved.unmarked)
-            values = self._painter[1].paint(strokes).copy()
-        labels = tuple(value for value in count_values(values) if value != saved.unmarked)
-        lost_object = labels and saved.object_value not in labels
-        chosen = object_among(labels) if lost_object else saved.object_value
-        return replace(saved, values=values, labels=labels, object_value=chosen)
+    def answer(self, question: Question, progress: Progress = lambda _: None) -> Segmented | None:
+        """None while no object is marked."""
+        with self._lock:
+            if known := self.known(question):
+                return known
+            marks = question.marks if self._factor == 1 and not question.edits else None
+            marks = marks or self.replay(question.base, question.edits).marks()
+            if not (question.job.learned or (marks and marks.prompts.objects)):
+                return None
+            segmented = self._solve(question, marks, progress)
+            self._answers.appendleft((question, marks, segmented))
+            return segmented
+
+    def _solve(self, question: Question, marks: Marks | None, progress: Progress) -> Segmented:
+        job = question.job
+        if job.learned or marks is None:
+            return segment_photo(job, self.photo, marks, progress)
+        for asked, used, segmented in self._answers:
+            if used and asked.has_method_of(question) and _same_problem(used, marks, job.options):
+                return replace(segmented, marks=marks)
+        result = self._segmenter(job, marks).segment(marks.prompts, progress)
+        return Segmented(self.photo, marks, result, job.options.find_all)
+
+    def _segmenter(self, job: Job, marks: Marks | None) -> "segment.Segmenter":
+        excluded, kept = marks.excluded if marks else None, self._segmenters.get(job.options)
+        if kept is None or kept[0] is not excluded:
+            if self._factor > 1:  # The small copy has the region as its alpha.
+                job = replace(job, reading=replace(job.reading, roi=None))
+            kept = self._segmenters[job.options] = excluded, make_segmenter(job, self.photo, marks)
+        return kept[1]
 
 
-def _as_marks(painted: SavedMarks) -> Marks:
-    array, values = renumber(painted.values, list(painted.labels), painted.unmarked)
-    chosen = next(label for label, value in values.items() if value == painted.object_value)
-    colors = {label: brush_color(value) for label, value in values.items()}
-    background = next((at for at, value in values.items() if value == BACKGROUND), None)
-    segments = with_roles(list(values), chosen, None if background == chosen else background)
-    return Marks(
-        Prompts(array, segments), values, "strokes from the page", painted.unmarked, colors
-    )
+def quick_solver(photo: Photo, region: np.ndarray | None) -> Solver | None:
+    """For a large photo, a solver on a copy of about the screen's size."""
+    if (pixels := math.prod(photo.shape)) <= _MOST_SOLVED_DIRECTLY:
+        return None
+    factor = math.ceil(math.sqrt(pixels / _PREVIEW_PIXELS))
+    small = np.asarray(Image.fromarray(photo.display).reduce(factor))
+    shape = small.shape[:2]
+    alpha = None if region is None else resize_nearest(region, shape) * np.uint8(255)
+    profile = photo.icc_profile if photo.pixels.ndim == 3 else None
+    return Solver(Photo(small, shape, alpha, photo.spacing, icc_profile=profile), factor)
+
+
+def has_quick_answer(options: Options) -> bool:
+    """Only a method that works from coarse to fine gives much the same on a smaller copy."""
+    return not (options.all_at_once or options.find_all)
+
+
+def _same_problem(one: Marks, other: Marks, options: Options) -> bool:
+    """Saving or renaming changes the marks, but not what is solved."""
+
+    def parts(prompts: Prompts) -> tuple[object, ...]:
+        segments = [(s.label, s.role, options.find_all and s.name) for s in prompts.segments]
+        return segments, prompts.points, prompts.boxes
+
+    def arrays(marks: Marks) -> list[np.ndarray]:
+        found = marks.prompts.strokes, marks.excluded, *(box.mask for box in marks.prompts.boxes)
+        return [np.zeros(0) if array is None else array for array in found]
+
+    is_alike = parts(one.prompts) == parts(other.prompts)
+    return is_alike and all(map(np.array_equal, arrays(one), arrays(other)))

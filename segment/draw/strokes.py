@@ -1,93 +1,41 @@
-"""Strokes as the page sends them, and the pixels that they cover."""
+"""The pixels that a stroke covers."""
 
-from dataclasses import dataclass
-from typing import Any
+import math
+from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
-from PIL import Image, ImageDraw
 
-from segment.errors import InputError
+from segment.marks.objects_file import Vertices
 
-_LARGEST_VALUE = 2**32 - 1
-_LARGEST_SIZE = 20_000
-_FARTHEST = 1_000_000
+_LONGEST_STEP = 64
 
 
-@dataclass(frozen=True)
-class Stroke:
-    """A line with round ends, `size` pixels wide, through (x, y) points.
-
-    It paints the label `value`, or erases if that is None. The first pixel's centre is (0.5, 0.5).
-    """
-
-    value: int | None
-    size: int
-    points: tuple[tuple[float, float], ...]
-
-
-Strokes = tuple[Stroke, ...]
-
-
-def parse_strokes(items: Any) -> Strokes:
-    """Strokes from their JSON form."""
-    try:
-        strokes = tuple(
-            Stroke(item["value"], item["size"], tuple((x, y) for x, y in item["points"]))
-            for item in items
-        )
-        if all(map(_is_valid, strokes)):
-            return strokes
-    except (KeyError, TypeError, ValueError):
-        pass
-    raise InputError("Each stroke needs a value, a size and a list of [x, y] points.")
+def paint_stroke(values: np.ndarray, points: Vertices, size: float, value: int) -> None:
+    """Set each pixel whose centre is within `size` / 2 of the line, or that holds a point."""
+    radius, (height, width) = max(size, 1) / 2, values.shape
+    for start, step in _steps(points, max(size, _LONGEST_STEP)):
+        left, right = _span(start.real, step.real, radius, width)
+        top, bottom = _span(start.imag, step.imag, radius, height)
+        if left >= right or top >= bottom:
+            continue
+        offsets = np.arange(left, right) + 1j * np.arange(top, bottom)[:, None] + 0.5 + 0.5j - start
+        along = (offsets / step).real.clip(0, 1) if step else 0
+        values[top:bottom, left:right][abs(offsets - along * step) <= radius] = value
+    for x, y in points:
+        if 0 <= x < width and 0 <= y < height:
+            values[int(y), int(x)] = value
 
 
-def _is_valid(stroke: Stroke) -> bool:
-    return (
-        (stroke.value is None or _is_whole(stroke.value, 0, _LARGEST_VALUE))
-        and _is_whole(stroke.size, 1, _LARGEST_SIZE)
-        and bool(stroke.points)
-        and all(abs(x) < _FARTHEST and abs(y) < _FARTHEST for x, y in stroke.points)
-    )
+def _steps(points: Vertices, longest: float) -> Iterator[tuple[complex, complex]]:
+    """Each start and step as x + iy. Short steps keep a long diagonal from costing its square."""
+    places = [complex(*point) for point in points]
+    for start, end in pairwise([*places, places[-1]]):
+        count = math.ceil(abs(end - start) / longest) or 1
+        step = (end - start) / count
+        yield from ((start + number * step, step) for number in range(count))
 
 
-def _is_whole(number: object, least: int, most: int) -> bool:
-    return type(number) is int and least <= number <= most
-
-
-class Painter:
-    """Paints strokes over an image of label values. Strokes that it has seen cost nothing."""
-
-    def __init__(self, saved: np.ndarray, unmarked: int) -> None:
-        self._ground, self._unmarked = saved, unmarked
-        self._values = saved.copy()
-        self._painted: Strokes = ()
-
-    def paint(self, strokes: Strokes) -> np.ndarray:
-        """The values under these strokes. The next call reuses the array."""
-        if strokes[: len(self._painted)] != self._painted:
-            self._values, self._painted = self._ground.copy(), ()
-        for stroke in strokes[len(self._painted) :]:
-            value = self._unmarked if stroke.value is None else stroke.value
-            roomy = np.promote_types(self._values.dtype, np.min_scalar_type(value))
-            self._values = self._values.astype(roomy, copy=False)
-            _stamp(self._values, stroke, value)
-        self._painted = strokes
-        return self._values
-
-
-def _stamp(values: np.ndarray, stroke: Stroke, value: int) -> None:
-    points, size = np.array(stroke.points, float), stroke.size
-    corners = np.floor(points - (size - 1) / 2).astype(int)
-    start = np.maximum(corners.min(axis=0), 0)
-    end = np.minimum(corners.max(axis=0) + size, values.shape[::-1])
-    if (end <= start).any():
-        return
-    cover = Image.new("1", tuple((end - start).tolist()))
-    pen = ImageDraw.Draw(cover)
-    centres = (np.floor(points) - start).ravel().tolist()
-    pen.line(centres, fill=1, width=size)
-    pen.point(centres, fill=1)  # Pillow draws no ellipse that is one pixel wide.
-    for left, top in (corners - start).tolist():
-        pen.ellipse((left, top, left + size - 1, top + size - 1), fill=1)
-    np.copyto(values[start[1] : end[1], start[0] : end[0]], value, where=np.asarray(cover))
+def _span(start: float, step: float, radius: float, length: int) -> tuple[int, int]:
+    low, high = sorted((start, start + step))
+    return max(math.floor(low - radius), 0), min(math.ceil(high + radius), length)

@@ -10,6 +10,7 @@ TINT = 0.1
 _BACKGROUND_DIMMING = 0.5
 _EXCLUDED_DIMMING = 0.8
 _OUTLINE = (230, 0, 0)
+_THINNEST_OUTLINE = 2
 _STRIP_PIXELS = 1 << 18
 
 
@@ -83,7 +84,7 @@ def _layer_table(colors: Colors, background: int | None, tint: float) -> np.ndar
 
 def _lines(labels: np.ndarray) -> np.ndarray:
     """A segment takes its own side of each line, so that two neighbours both show their colour."""
-    return boundary_lines(labels, 2 * line_width(labels.shape))
+    return boundary_lines(labels, 2 * max(line_width(labels.shape), _THINNEST_OUTLINE))
 
 
 def _layer(

@@ -1,14 +1,19 @@
 """Starts the page's server and a headless Chromium, and paints as a user would."""
 
+import json
 import shutil
 import threading
+import time
 from contextlib import contextmanager
+from functools import partial
 
 from playwright.sync_api import sync_playwright
 
 from segment.draw.folder import Folder
 from segment.draw.server import open_server
 
+INSIDE = (27.5, 24.5), (37.5, 24.5)
+OUTSIDE = (60.5, 4.5), (4.5, 4.5), (4.5, 44.5), (60.5, 44.5)
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 
 
@@ -24,9 +29,9 @@ def chromium():
 
 
 @contextmanager
-def serving(job):
+def serving(job, **given):
     """The address of a page for the job's photo or folder."""
-    server, address = open_server(Folder(job))
+    server, address = open_server(Folder(job, **given))
     thread = threading.Thread(target=server.serve_forever, args=[0.01])
     thread.start()
     try:
@@ -72,3 +77,67 @@ def paint(page, key, *points):
 def press(page, key):
     page.keyboard.press(key)
     settle(page)
+
+
+def paint_both(page):
+    paint(page, "1", *INSIDE)
+    paint(page, "2", *OUTSIDE)
+
+
+def name_class(page, typed):
+    page.keyboard.press("c")
+    page.keyboard.type(typed)
+    press(page, "Enter")
+
+
+def touch(page, *steps):
+    """Each step is "Start", "Move" or "End", and the points of the image under the fingers."""
+    session = page.context.new_cdp_session(page)
+    placed = [(kind, [on_screen(page, *at) for at in points]) for kind, points in steps]
+    for seconds, (kind, places) in enumerate(placed):
+        fingers = [{"x": x, "y": y, "id": at} for at, (x, y) in enumerate(places)]
+        event = {"type": f"touch{kind}", "touchPoints": fingers, "timestamp": time.time() + seconds}
+        session.send("Input.dispatchTouchEvent", event)
+    settle(page)
+
+
+def hold(page, pattern):
+    """Keeps back the answer to the next such request. Calling the result waits until it has."""
+    held = []
+
+    def keep(route):
+        held.append(partial(route.fulfill, response=route.fetch()))
+        page.evaluate("document.body.dataset.held = 1")
+
+    def wait():
+        page.wait_for_selector("body[data-held]")
+        return held[0]
+
+    page.route(pattern, keep, times=1)
+    return wait
+
+
+def shown(page, canvas="picture"):
+    return page.evaluate("id => document.getElementById(id).toDataURL()", canvas)
+
+
+def color_at(page, x, y, canvas="picture"):
+    """The RGBA on screen at a point of the image."""
+    return page.evaluate(
+        """([x, y, id]) => {
+            const context = document.getElementById(id).getContext("2d");
+            const point = context.getTransform().transformPoint({x, y});
+            return [...context.getImageData(point.x, point.y, 1, 1).data];
+        }""",
+        [x, y, canvas],
+    )
+
+
+def brushes(page):
+    return page.locator("#brushes span + span")
+
+
+def stored(photo):
+    """The unsaved edits on disk."""
+    draft = photo.parent / ".segment-draw" / f"{photo.name}.json"
+    return json.loads(draft.read_bytes())["strokes"] if draft.exists() else []

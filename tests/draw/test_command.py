@@ -38,7 +38,7 @@ def test_it_opens_the_address_that_it_prints(photo, out, monkeypatch):
 
 def test_without_flask_the_error_names_the_extra(photo, monkeypatch):
     monkeypatch.setitem(sys.modules, "flask", None)
-    assert "[draw]" in refusal("draw", photo)
+    assert re.search(r"draw extra.*pip install.*flask", refusal("draw", photo), re.IGNORECASE)
 
 
 def test_a_port_in_use_is_refused(photo, out):

@@ -1,8 +1,10 @@
+import os
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
 
+from segment.draw.folder import key_of
 from segment.job import Job
 from tests.cases import disc_photo, save
 from tests.draw.asking import INSIDE, TOKEN, WHOLE, Page, stroke
@@ -32,7 +34,17 @@ def test_each_start_has_its_own_token_on_the_loopback(address, photo, out):
     assert len(address.path.strip("/")) >= 22
 
 
-@pytest.mark.parametrize("path", ["", "static/main.js", "images/", "images/0"])
+def test_the_next_start_takes_the_same_port_with_another_token(photo, out, tmp_path):
+    starts = []
+    for _ in range(2):
+        with serving(Job(photo, None, out)) as printed:
+            starts.append(urlsplit(printed))
+    assert (starts[0].port, starts[0].path == starts[1].path) == (starts[1].port, False)
+    (record,) = (tmp_path / "cache").iterdir()
+    assert os.name == "nt" or record.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("path", ["", "static/main.js", "folder/", "alive"])
 def test_every_path_needs_the_token(address, path):
     assert status(address, address.path + path) == 200
     for start in ("/", "/wrong/", f"{address.path[:-2]}/", "/%C3%A9/"):
@@ -45,9 +57,9 @@ def test_a_foreign_host_is_refused(address):
         assert status(address, address.path, Host=host) == 403
 
 
-@pytest.mark.parametrize(("method", "path"), [("GET", "images/0"), ("POST", "images/0/prepare")])
-def test_a_foreign_origin_is_refused(address, method, path):
-    path = address.path + path
+@pytest.mark.parametrize(("method", "path"), [("GET", ""), ("POST", "/prepare")])
+def test_a_foreign_origin_is_refused(address, photo, method, path):
+    path = f"{address.path}images/{key_of(photo)}{path}"
     assert status(address, path, method, Origin=f"http://{address.netloc}") == 200
     for origin in ("http://other.invalid", "null", "http://127.0.0.1"):
         assert status(address, path, method, Origin=origin) == 403
@@ -56,15 +68,21 @@ def test_a_foreign_origin_is_refused(address, method, path):
 def test_a_request_over_the_cap_is_refused(photo, out):
     page = Page(photo, out)
     assert page.add(stroke(1, *[(10.5, 10.5)] * 200_000)).status_code == 413
-    assert page.state()["strokes"] == []
+    assert page.state()["edits"] == []
 
 
 def test_only_its_own_images_are_served(photo, out):
-    save(photo.with_name("private.png"), disc_photo())
+    private = key_of(save(photo.with_name("private.png"), disc_photo()))
     page = Page(photo, out)
     assert list(page.statuses()) == ["disc.png"]
-    for path in ("1", "-1", "1/photo", "private.png", "0/../private.png"):
-        assert page.get(path, query_string=WHOLE).status_code == 404
+    for path in (
+        "0",
+        private,
+        f"{private}/photo",
+        "private.png",
+        f"{key_of(photo)}/../private.png",
+    ):
+        assert page.client.get(f"/{TOKEN}/images/{path}", query_string=WHOLE).status_code == 404
     for path in ("../server.py", "%2e%2e/server.py"):
         assert page.client.get(f"/{TOKEN}/static/{path}").status_code == 404
 
@@ -76,6 +94,10 @@ def test_only_its_own_images_are_served(photo, out):
         {},
         INSIDE | {"value": -1},
         INSIDE | {"value": "1"},
+        INSIDE | {"id": 3},
+        INSIDE | {"name": 3},
+        INSIDE | {"other": 3},
+        INSIDE | {"box": [5, 5, 5, 9]},
         INSIDE | {"size": 0},
         INSIDE | {"size": 10**9},
         INSIDE | {"points": []},
@@ -86,18 +108,18 @@ def test_only_its_own_images_are_served(photo, out):
 )
 def test_a_malformed_stroke_is_refused(photo, out, bad):
     page = Page(photo, out)
-    assert page.add(INSIDE, bad).status_code == 422
-    assert page.state()["strokes"] == []
+    assert page.add(INSIDE, bad).status_code == 400
+    assert page.state()["edits"] == []
 
 
 @pytest.mark.parametrize("bad", [{"right": 65}, {"left": -1}, {"width": 10**5}, {"height": "x"}])
 def test_a_window_outside_the_limits_is_refused(photo, out, bad):
-    assert Page(photo, out).get("0/photo", query_string=WHOLE | bad).status_code == 422
+    assert Page(photo, out).get("photo", query_string=WHOLE | bad).status_code == 422
 
 
 def test_an_error_that_names_a_file_is_plain_text(photo, out):
     photo.with_name("a&amp;b.png").write_bytes(b"no picture")
-    response = Page(photo.parent, out).get(0)
+    response = Page(photo.parent, out).get()
     assert (response.status_code, response.mimetype) == (422, "text/plain")
     assert "a&amp;b.png" in response.text
     assert response.headers["X-Content-Type-Options"] == "nosniff"

@@ -1,33 +1,27 @@
-"""The page in a real browser."""
-
-import json
-import sys
+"""The page in a real browser: painting, looking, and the controls."""
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.cases import command, contents, disc, disc_marks, disc_photo, load, save
-from tests.draw.browsing import drag, on_screen, paint, press, settle
-
-INSIDE = (27.5, 24.5), (37.5, 24.5)
-OUTSIDE = (60.5, 4.5), (4.5, 4.5), (4.5, 44.5), (60.5, 44.5)
-
-expect.set_options(timeout=30_000)
-
-
-def shown(page, canvas="picture"):
-    return page.evaluate("id => document.getElementById(id).toDataURL()", canvas)
-
-
-def stored(photo):
-    draft = photo.parent / ".segment-draw" / f"{photo.name}.json"
-    return json.loads(draft.read_bytes())["strokes"] if draft.exists() else []
-
-
-def paint_both(page):
-    paint(page, "1", *INSIDE)
-    paint(page, "2", *OUTSIDE)
+from segment.settings import Reading
+from tests.cases import SHAPE, command, contents, disc, disc_marks, disc_photo, load, save
+from tests.draw.browsing import (
+    INSIDE,
+    OUTSIDE,
+    brushes,
+    color_at,
+    drag,
+    hold,
+    on_screen,
+    paint,
+    paint_both,
+    press,
+    settle,
+    shown,
+    stored,
+    touch,
+)
 
 
 def test_draw_undo_zoom_draw_save_and_reload_give_what_run_gives(visit, photo, out, tmp_path):
@@ -60,7 +54,9 @@ def test_draw_undo_zoom_draw_save_and_reload_give_what_run_gives(visit, photo, o
 def test_a_newcomer_is_led_to_a_result_with_nothing_from_elsewhere(visit, photo):
     page = visit(photo)
     expect(page.locator("#hint")).to_contain_text("Start by painting")
-    drag(page, *INSIDE)
+    paint(page, "1", (32, 24))
+    assert color_at(page, 32, 16)[0] > 190
+    assert color_at(page, 8, 24)[2] < 45
     expect(page.locator("#hint")).to_contain_text("choose Background")
     page.get_by_role("button", name="Background").click()
     drag(page, *OUTSIDE)
@@ -98,19 +94,7 @@ def test_segments_size_eraser_and_redo_survive_a_reload_and_a_restart(visit, pho
     assert shown(page, "marks") == shown(visit(photo), "marks") == before
 
 
-def test_erasing_a_stroke_takes_its_sign_away_and_undo_brings_both_back(visit, photo):
-    page = visit(photo)
-    empty = shown(page, "marks")
-    paint(page, "1", *INSIDE)
-    painted = shown(page, "marks")
-    page.get_by_label("Brush size").fill("60")
-    paint(page, "e", (20, 24.5), (45, 24.5))
-    assert shown(page, "marks") == empty != painted
-    press(page, "z")
-    assert shown(page, "marks") == painted
-
-
-def test_wheel_zooms_about_the_pointer_and_space_pans(visit, photo):
+def test_zooming_panning_and_a_click_beside_the_image_paint_nothing(visit, photo):
     page = visit(photo)
     fitted = page.inner_text("#zoom-value")
     place = np.round(on_screen(page, 20, 20))
@@ -119,15 +103,13 @@ def test_wheel_zooms_about_the_pointer_and_space_pans(visit, photo):
     expect(page.locator("#zoom-value")).not_to_have_text(fitted)
     assert on_screen(page, 20, 20) == pytest.approx(place, abs=2)
     wanted = on_screen(page, 24, 22)
-    page.keyboard.down("Space")
+    page.get_by_role("button", name="Hide").click()
+    page.keyboard.down("Space")  # Before the pointer enters the picture.
     drag(page, (20, 20), (24, 22))
     settle(page)
     assert on_screen(page, 20, 20) == pytest.approx(wanted, abs=2)
-    assert stored(photo) == []
-
-
-def test_a_click_beside_the_image_is_no_stroke(visit, photo):
-    page = visit(photo)
+    page.keyboard.up("Space")
+    press(page, "0")
     page.locator("#stage").click(position={"x": 3, "y": 3})
     settle(page)
     assert stored(photo) == []
@@ -145,93 +127,110 @@ def test_a_pen_paints(visit, photo):
     assert np.allclose(line["points"], INSIDE, atol=0.2)
 
 
-def test_one_finger_paints_and_two_zoom(visit, photo):
-    page = visit(photo, has_touch=True, viewport={"width": 768, "height": 1024})
-    session = page.context.new_cdp_session(page)
-
-    def swipe(starts, ends):
-        steps = [[on_screen(page, *point) for point in points] for points in (starts, ends, [])]
-        for kind, places in zip(("Start", "Move", "End"), steps, strict=True):
-            fingers = [{"x": x, "y": y, "id": at} for at, (x, y) in enumerate(places)]
-            session.send(
-                "Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers}
-            )
-        settle(page)
-
-    swipe(INSIDE[:1], INSIDE[1:])
+@pytest.mark.parametrize(("width", "height"), [(390, 844), (844, 340)])
+def test_all_of_it_can_be_used_by_touch_on_a_phone(visit, photo, out, width, height):
+    save(photo.with_name("other.png"), disc_photo())
+    viewport = {"width": width, "height": height}
+    page = visit(photo.parent, {"has_touch": True, "is_mobile": True, "viewport": viewport})
+    assert page.locator("#status").bounding_box()["width"] > 250
+    assert page.locator("#stage").bounding_box()["height"] > 220
+    unreachable = page.evaluate(
+        """() => [...document.querySelectorAll("button, select, input")].filter((control) => {
+            if (!control.checkVisibility()) return false;
+            control.scrollIntoView({ block: "nearest" });
+            const { x, y, width, height } = control.getBoundingClientRect();
+            const hit = document.elementFromPoint(x + width / 2, y + height / 2);
+            return width < 30 || x + width > innerWidth || !control.contains(hit);
+        }).map((control) => control.outerHTML)"""
+    )
+    assert unreachable == []
+    touch(page, ("Start", INSIDE[:1]), ("Move", INSIDE[1:]), ("End", []))
     fitted = int(page.inner_text("#zoom-value")[:-1])
-    swipe([(28, 24), (36, 24)], [(24, 24), (40, 24)])
+    # The second finger lands a second after the first.
+    near, far = [(28, 24), (36, 24)], [(24, 24), (40, 24)]
+    touch(page, ("Start", near[:1]), ("Start", near), ("Move", far), ("End", []))
     assert int(page.inner_text("#zoom-value")[:-1]) == pytest.approx(2 * fitted, rel=0.05)
     (line,) = stored(photo)
-    assert np.allclose(line["points"], INSIDE, atol=0.2)
+    assert np.allclose(line["points"], INSIDE, atol=0.3)
+    page.get_by_role("button", name="Save").tap()
+    expect(page.locator("#status")).to_contain_text("Saved disc.marks.png")
 
 
-def test_drawing_goes_on_during_a_solve_and_its_late_answer_does_not_stay(visit, photo):
-    save(photo.with_name("disc.marks.png"), disc_marks())
+def test_drawing_goes_on_during_a_solve_and_its_late_answer_does_not_stay(visit, photo, marks):
+    save(marks, disc_marks())
     page = visit(photo)
-    held = []
-
-    def hold(route):
-        held.append((route, route.fetch()))
-        page.evaluate("document.body.dataset.held = 1")
-
-    page.route("**/overlay?*", hold, times=1)
+    held = hold(page, "**/overlay?*")
     drag(page, (54, 14), (54, 34))
-    page.wait_for_selector("body[data-held]")
-    with page.expect_response("**/strokes"):
+    release = held()
+    with page.expect_response("**/edits"):
         drag(page, (8, 14), (8, 34))
     assert len(stored(photo)) == 2
-    route, late = held[0]
-    route.fulfill(response=late)
+    release()
     settle(page)
     assert shown(page) == shown(visit(photo))
 
 
-def test_it_asks_before_replacing_foreign_marks(visit, photo):
-    marks = save(photo.with_name("disc.marks.png"), disc_marks())
-    theirs = marks.read_bytes()
+def test_a_picture_that_fails_to_come_leaves_the_last_and_is_fetched_again(visit, photo, marks):
+    save(marks, disc_marks())
     page = visit(photo)
-    paint(page, "2", (4, 20), (4, 28))
-    for answer in ("Cancel", "Replace"):
-        assert marks.read_bytes() == theirs
-        page.get_by_role("button", name="Save").click()
-        page.get_by_role("button", name=answer).click()
-        settle(page)
-    assert load(marks)[24, 4] == 2
-
-
-def test_a_folder_keeps_strokes_and_counts_what_is_done(visit, photo):
-    save(photo.with_name("other.png"), disc_photo(1))
-    page = visit(photo.parent)
-    expect(page.get_by_label("Previous image")).to_be_disabled()
-    paint_both(page)
-    strokes = shown(page, "marks")
-    press(page, "n")
-    page.reload()
-    expect(page.locator("option:checked")).to_contain_text("other.png (no marks)")
-    expect(page.get_by_label("Next image")).to_be_disabled()
-    press(page, "p")
-    assert shown(page, "marks") == strokes
-    press(page, "s")
-    expect(page.locator("#progress")).to_have_text("1 of 2 done")
-    expect(page.locator("option:checked")).to_contain_text("disc.png (done)")
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no < in a file's name.")
-def test_file_names_are_shown_as_text(visit, photo):
-    name = "<b>&amp; é#.png"
-    photo.with_name(name).write_bytes(b"no picture")
-    page = visit(photo.parent)
-    for place in ("#name", "option:checked", "#error"):
-        expect(page.locator(place)).to_contain_text(name)
-    assert page.locator("b").count() == 0
-
-
-def test_strokes_made_while_the_server_is_away_are_sent_later(visit, photo):
-    page = visit(photo)
-    page.route("**/strokes", lambda route: route.abort(), times=1)
-    paint(page, "1", *INSIDE)
-    expect(page.locator("#error")).to_contain_text("server has stopped")
-    paint(page, "2", *OUTSIDE)
+    before = color_at(page, 32, 18)
+    page.route("**/overlay?*", lambda route: route.fulfill(status=500, body="Broken."))
+    press(page, "+")
+    assert color_at(page, 32, 18) == pytest.approx(before, abs=8)
+    expect(page.locator("#hint")).to_be_hidden()
+    with page.expect_response(lambda answer: "/overlay?" in answer.url and answer.ok):
+        page.unroute("**/overlay?*")
     expect(page.locator("#error")).to_be_hidden()
-    assert [line["value"] for line in stored(photo)] == [1, 2]
+
+
+def test_messages_keep_off_the_picture_and_can_be_closed(visit, photo, marks):
+    marks.write_bytes(b"no picture")
+    page = visit(photo)
+    stage = page.locator("#stage").bounding_box()
+    expect(page.locator("#error")).to_contain_text("were not loaded")
+    assert page.locator("#messages").bounding_box()["y"] >= stage["y"] + stage["height"]
+    page.get_by_label("Close message").click()
+    expect(page.locator("#error")).to_be_hidden()
+    assert page.locator("#stage").bounding_box() == stage
+
+
+def test_transparency_and_the_roi_show_before_any_result(visit, photo, tmp_path):
+    columns = np.indices(SHAPE)[1]
+    save(photo, np.dstack([np.full((*SHAPE, 3), (0, 0, 200)), 255 * (columns > 9)]).astype("u1"))
+    roi = save(tmp_path / "roi.png", (255 * (columns < 50)).astype(np.uint8))
+    page = visit(photo, settings={"reading": Reading(roi=roi)})
+    assert min(color_at(page, 4, 24)) > 200
+    assert [color_at(page, x, 24)[2] for x in (30, 58)] == [200, 40]
+
+
+def test_the_tint_can_be_adjusted(visit, photo, marks):
+    save(marks, disc_marks())
+    page = visit(photo)
+    for tint, wanted in ("0", (232, 182, 62)), ("0.5", (116, 191, 31)):
+        page.get_by_label("Tint").fill(tint)
+        settle(page)
+        assert color_at(page, 32, 18)[:3] == pytest.approx(wanted, abs=8)
+
+
+def test_holding_a_adds_one_brush_which_can_be_removed(visit, photo):
+    page = visit(photo)
+    for _ in range(5):
+        page.keyboard.down("a")
+    press(page, "a")
+    expect(brushes(page)).to_have_text(["Object", "Background", "Segment 3"])
+    press(page, "Delete")
+    expect(brushes(page)).to_have_text(["Object", "Background"])
+    assert stored(photo) == []
+
+
+def test_a_rough_result_gives_way_to_the_exact_one(visit, photo, monkeypatch):
+    monkeypatch.setattr("segment.draw.solver._MOST_SOLVED_DIRECTLY", 1000)
+    monkeypatch.setattr("segment.draw.solver._PREVIEW_PIXELS", 800)
+    page = visit(photo)
+    held = hold(page, "**/refine?*")
+    paint(page, "1", *INSIDE)
+    release, rough = held(), shown(page)
+    assert color_at(page, 8, 24)[2] < 45
+    release()
+    page.wait_for_selector("#stage:not(.rough)")
+    assert shown(page) != rough

@@ -2,56 +2,72 @@
 
 import { get } from "./api.js";
 import { byId, element, setText } from "./dom.js";
+import { hasUnsent } from "./edit_log.js";
 
 const STATUSES = {
-  done: ["✓", "done"],
-  unsaved: ["●", "unsaved strokes"],
-  marked: ["◐", "has marks"],
-  empty: ["○", "no marks"],
+  done: "✓ done",
+  unsaved: "● unsaved",
+  marked: "◐ has marks",
+  empty: "○ no marks",
+  clash: "⚠ name clash",
 };
 
 export class Gallery {
-  images = [];
   index = 0;
+  #updates = new Set();
 
-  async refresh() {
-    this.images = (await get("")).images;
-    this.#show();
+  constructor(images) {
+    this.images = images;
+    const isFolder = images.length > 1;
+    byId("name").hidden = isFolder;
+    byId("gallery").hidden = byId("gallery-keys").hidden = !isFolder;
+    for (const image of images) byId("images").append(element("option", {}, image.name));
   }
 
-  /** The place of the image that the address names, which is how a reload returns to it. */
-  get bookmarked() {
+  /** The image that the address names, as after a reload, or else one with changes left unsent. */
+  get first() {
     const name = new URLSearchParams(location.hash.slice(1)).get("image");
-    return Math.max(this.images.findIndex((image) => image.name === name), 0);
+    return Math.max(this.images.findIndex((image) => (name ? image.name === name : hasUnsent(image.key))), 0);
   }
 
-  get isDone() {
-    return this.images[this.index]?.status === "done";
+  /** A large folder's statuses take a while, so they yield to any that were set meanwhile. */
+  async refresh() {
+    this.#updates.clear();
+    const statuses = await get("folder/statuses");
+    for (const [index, { key }] of this.images.entries()) {
+      if (!this.#updates.has(index)) this.#label(index, hasUnsent(key) ? "unsaved" : statuses[key]);
+    }
+    this.#count();
   }
 
   select(index) {
-    this.index = index;
-    history.replaceState(null, "", `#${new URLSearchParams({ image: this.images[index].name })}`);
-    this.#show();
-  }
-
-  #show() {
-    const { images, index } = this;
-    const isFolder = images.length > 1;
-    document.title = `${images[index].name} – segment draw`;
-    setText("name", images[index].name);
-    byId("name").hidden = isFolder;
-    byId("gallery").hidden = byId("gallery-keys").hidden = !isFolder;
-    byId("images").replaceChildren(...images.map(option));
-    byId("images").selectedIndex = index;
+    const { name } = this.images[index];
+    this.index = byId("images").selectedIndex = index;
+    history.replaceState(null, "", `#${new URLSearchParams({ image: name })}`);
+    document.title = `${name} – segment draw`;
+    setText("name", name);
     byId("previous").disabled = index === 0;
-    byId("next").disabled = index === images.length - 1;
-    const done = images.filter((image) => image.status === "done");
-    setText("progress", `${done.length} of ${images.length} done`);
+    byId("next").disabled = index === this.images.length - 1;
   }
-}
 
-function option({ name, status }) {
-  const [sign, words] = STATUSES[status];
-  return element("option", {}, `${sign} ${name} (${words})`);
+  /** The open image's. */
+  setStatus(status) {
+    if (!status) return;
+    this.#updates.add(this.index);
+    if (this.#label(this.index, status)) this.#count();
+  }
+
+  /** The status comes first, where a long name cannot push it out of sight. */
+  #label(index, status) {
+    const image = this.images[index];
+    if (!status || status === image.status) return false;
+    image.status = status;
+    byId("images").options[index].text = `${STATUSES[status]} · ${image.name}`;
+    return true;
+  }
+
+  #count() {
+    const done = this.images.filter((image) => image.status === "done");
+    setText("progress", `${done.length} of ${this.images.length} done`);
+  }
 }

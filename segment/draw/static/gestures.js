@@ -2,20 +2,21 @@
 
 const PEN_ERASER = 5;
 const PINCH_DELAY_MS = 300;
+const RESTING_PIXELS = 12;
 
 export class Gestures {
   #drags = new Map();
   #painting = null;
   #hasPen = false;
 
-  /** `hand` has `wantsPan`, `begin`, `extend`, `finish`, `abandon` and `hover`. */
-  constructor(element, viewport, hand) {
-    Object.assign(this, { element, viewport, hand });
+  /** `pointer` has `wantsPan`, `begin`, `extend`, `finish`, `abandon` and `hover`. */
+  constructor(element, viewport, pointer) {
+    Object.assign(this, { element, viewport, pointer });
     element.addEventListener("pointerdown", (event) => this.#down(event));
     element.addEventListener("pointermove", (event) => this.#move(event));
     element.addEventListener("pointerup", (event) => this.#up(event));
     element.addEventListener("pointercancel", (event) => this.#up(event));
-    element.addEventListener("pointerleave", () => hand.hover(null));
+    element.addEventListener("pointerleave", () => pointer.hover(null));
     element.addEventListener("contextmenu", (event) => event.preventDefault());
     element.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
   }
@@ -32,32 +33,34 @@ export class Gestures {
     if (this.#painting) return; // A palm beside the pen.
     this.element.setPointerCapture(event.pointerId);
     const fingerPans = isFinger && (this.#hasPen || this.#drags.size > 0);
-    if (fingerPans || this.hand.wantsPan() || ![0, PEN_ERASER].includes(event.button)) {
+    if (fingerPans || this.pointer.wantsPan() || ![0, PEN_ERASER].includes(event.button)) {
       this.#drags.set(event.pointerId, this.#place(event));
     } else {
       this.#drags.clear();
       const { pointerId, pointerType, timeStamp } = event;
-      this.#painting = { pointerId, pointerType, timeStamp, place: this.#place(event) };
-      this.hand.begin(this.#place(event), event.button === PEN_ERASER);
+      const place = this.#place(event);
+      this.#painting = { pointerId, pointerType, timeStamp, place, start: place, reach: 0 };
+      this.pointer.begin(place, event.button === PEN_ERASER);
     }
   }
 
-  /** Two fingers never land at once, so a stroke that has barely begun was the start of a pinch. */
+  /** Two fingers never land at once, so a stroke that has barely begun or moved was the start of a pinch. */
   #interruptFinger(event) {
-    const { pointerId, timeStamp, place } = this.#painting;
-    if (event.timeStamp - timeStamp < PINCH_DELAY_MS) this.hand.abandon();
-    else this.hand.finish();
+    const { pointerId, timeStamp, place, reach } = this.#painting;
+    if (event.timeStamp - timeStamp < PINCH_DELAY_MS || reach < RESTING_PIXELS) this.pointer.abandon();
+    else this.pointer.finish();
     this.#drags.set(pointerId, place);
     this.#painting = null;
   }
 
   #move(event) {
     const place = this.#place(event);
-    this.hand.hover(event.pointerType === "touch" ? null : place);
+    this.pointer.hover(event.pointerType === "touch" ? null : place);
     if (event.pointerId === this.#painting?.pointerId) {
       const samples = event.getCoalescedEvents?.() ?? [];
-      this.#painting.place = place;
-      this.hand.extend([...samples, event].map((sample) => this.#place(sample)));
+      const { start, reach } = this.#painting;
+      Object.assign(this.#painting, { place, reach: Math.max(reach, Math.hypot(place[0] - start[0], place[1] - start[1])) });
+      this.pointer.extend([...samples, event].map((sample) => this.#place(sample)));
     } else if (this.#drags.has(event.pointerId)) {
       const before = grip(this.#drags);
       const after = grip(this.#drags.set(event.pointerId, place));
@@ -70,7 +73,7 @@ export class Gestures {
     this.#drags.delete(event.pointerId);
     if (event.pointerId !== this.#painting?.pointerId) return;
     this.#painting = null;
-    this.hand.finish();
+    this.pointer.finish(event.shiftKey);
   }
 
   #wheel(event) {

@@ -1,30 +1,42 @@
 // Joins the parts of the page.
 
+import { get, post, reachServer } from "./api.js";
 import { byId, setPressed, setText } from "./dom.js";
+import { Editor } from "./editing.js";
 import { Gallery } from "./gallery.js";
 import { Gestures } from "./gestures.js";
-import { Hand } from "./hand.js";
-import { askToReplace, showMessages } from "./messages.js";
+import { askToReplace, dismissError, showMessages } from "./messages.js";
+import { OpenImage } from "./open_image.js";
 import { drawMarks, drawPicture } from "./painting.js";
-import { Sheet } from "./sheet.js";
+import { Pointer } from "./pointer.js";
 import { bindActions } from "./shortcuts.js";
-import { Toolbox } from "./toolbox.js";
 import { Viewport } from "./viewport.js";
 
 const ZOOM_STEP = 1.5;
 const SETTLE_MS = 80;
+const HEARTBEAT_MS = 700;
 
+const [folder] = await Promise.all([get("folder/"), reachServer()]).catch((error) => {
+  setText("status", error.message);
+  throw error;
+});
 const viewButtons = [...byId("views").children];
 const views = viewButtons.map((button) => button.dataset.view);
-const gallery = new Gallery();
-const toolbox = new Toolbox(update);
+const settings = { view: views[0], tint: folder.tint, isPlain: false, method: null };
+const gallery = new Gallery(folder.images);
+const editor = new Editor(folder, update);
+const { toolbox, brushes } = editor;
 const viewport = new Viewport(byId("stage"), moved);
-const hand = new Hand(byId("marks"), byId("cursor"), viewport, toolbox, (stroke) =>
-  edit((journal) => journal.add(stroke)),
-);
-let sheet = new Sheet(0, views[0], viewport, update);
-let frame = null;
-let settling = null;
+const pointer = new Pointer(byId("marks"), byId("cursor"), viewport, toolbox, brushes, {
+  onBegin: () => settings.isPlain && look({ isPlain: false }),
+  onChange: update,
+  onStroke: (stroke) => editor.add(stroke),
+  onBox: (box, replaces) => editor.addBox(box, replaces),
+  onPick: (place) => editor.pick(place),
+});
+let [image, frame, settling, away] = [null, null, null, null];
+let exported = {};
+let [turn, waiting, failedSaves] = [Promise.resolve(), 0, 0];
 
 function update() {
   byId("stage").ariaBusy = true;
@@ -33,16 +45,19 @@ function update() {
 
 function render() {
   frame = null;
-  drawPicture(byId("picture"), viewport, sheet);
-  drawMarks(byId("marks"), viewport, sheet, toolbox.brushes);
-  hand.redraw();
-  showMessages(sheet, toolbox, gallery.isDone);
-  for (const button of viewButtons) setPressed(button, button.dataset.view === sheet.view);
+  editor.show();
+  drawPicture(byId("picture"), viewport, image);
+  drawMarks(byId("marks"), viewport, image, brushes, pointer);
+  gallery.setStatus(image.status);
+  if (exported.state !== image.state) exported = {};
+  showMessages(image, brushes, { ...exported, error: away ?? exported.error });
+  for (const button of viewButtons) setPressed(button, button.dataset.view === settings.view);
+  setPressed(byId("hide"), (byId("marks").hidden = settings.isPlain));
   setText("zoom-value", `${Math.round(100 * viewport.scale)}%`);
-  byId("undo").disabled = sheet.isSaving || !sheet.journal.strokes.length;
-  byId("redo").disabled = sheet.isSaving || !sheet.journal.undone.length;
-  byId("save").disabled = sheet.isSaving || !sheet.state;
-  byId("stage").ariaBusy = sheet.isBusy || settling !== null || !(sheet.state || sheet.error);
+  if (image.method) byId("method").value = image.method;
+  byId("save").disabled = image.isSaving || !image.state;
+  byId("stage").classList.toggle("rough", image.isRough && !away && !image.error);
+  byId("stage").ariaBusy = image.isBusy || settling !== null || waiting > 0;
 }
 
 /** Sharper pictures are fetched once the viewport rests. */
@@ -50,75 +65,119 @@ function moved() {
   clearTimeout(settling);
   settling = setTimeout(() => {
     settling = null;
-    sheet.follow();
+    image.follow();
     update();
   }, SETTLE_MS);
   update();
 }
 
-async function edit(change) {
-  const hadStrokes = sheet.journal.strokes.length > 0;
-  await sheet.edit(change);
-  if (hadStrokes !== sheet.journal.strokes.length > 0) await refreshGallery();
+function look(change) {
+  Object.assign(settings, change);
+  image.showResult();
 }
 
-async function save() {
-  if (sheet.isSaving || !sheet.state) return;
-  await sheet.save(askToReplace);
-  await refreshGallery();
-}
-
-async function refreshGallery() {
-  await gallery.refresh().catch((error) => (sheet.error = error.message));
+/** Saving, exporting and moving on happen in the order asked. A failed save calls off the rest. */
+function inTurn(task) {
+  const failedBefore = failedSaves;
+  if (document.activeElement.type === "text") document.activeElement.blur();
+  waiting += 1;
   update();
-}
-
-async function open(index) {
-  if (!gallery.images[index]) return;
-  hand.finish();
-  if (!sheet.journal.isStored) await sheet.edit(() => {});
-  // Leaving now would lose strokes, or hide how the save went.
-  if (!sheet.journal.isStored || sheet.isSaving) return gallery.select(sheet.index);
-  gallery.select(index);
-  toolbox.stock([], true);
-  const opened = new Sheet(index, sheet.view, viewport, update);
-  sheet = opened;
-  await opened.open((state, isFirst) => {
-    if (opened !== sheet) return;
-    toolbox.stock(state.brushes, isFirst);
-    if (isFirst) viewport.fit(state);
+  turn = turn.then(async () => {
+    if (failedSaves === failedBefore) await task();
+    waiting -= 1;
+    gallery.select(gallery.index);
+    update();
   });
 }
 
-function show(view) {
-  sheet.show(view);
-  update();
+async function save() {
+  if (!(await image.save(askToReplace))) failedSaves += 1;
 }
 
-new Gestures(byId("stage"), viewport, hand);
-bindActions(
-  {
-    add: () => toolbox.addSegment(),
-    eraser: () => toolbox.choose("eraser"),
-    pan: () => toolbox.choose("pan"),
-    hide: () => toolbox.hideStrokes(),
-    smaller: () => toolbox.resize(-1),
-    larger: () => toolbox.resize(1),
-    undo: () => sheet.isSaving || edit((journal) => journal.undo()),
-    redo: () => sheet.isSaving || edit((journal) => journal.redo()),
-    "zoom-in": () => viewport.zoom(ZOOM_STEP),
-    "zoom-out": () => viewport.zoom(1 / ZOOM_STEP),
-    fit: () => viewport.fit(),
-    "next-view": () => show(views[(views.indexOf(sheet.view) + 1) % views.length]),
-    previous: () => open(gallery.index - 1),
-    next: () => open(gallery.index + 1),
-    save,
-  },
-  toolbox,
-);
-for (const button of viewButtons) button.addEventListener("click", () => show(button.dataset.view));
-byId("images").addEventListener("change", (event) => open(event.target.selectedIndex));
-addEventListener("beforeunload", (event) => sheet.journal.isStored || event.preventDefault());
+async function exportAs(kind) {
+  const outcome = await post("folder/export", { kind }).then(
+    ({ paths }) => ({ news: `Exported the saved images to ${paths.join(", ")}. Each Save keeps this current.` }),
+    (error) => ({ error: error.message }),
+  );
+  exported = { ...outcome, state: image.state };
+}
 
-await refreshGallery();
-await open(gallery.bookmarked);
+async function moveTo(index) {
+  if (!gallery.images[index]) return;
+  pointer.finish();
+  if (image.log.pending.length) await image.store();
+  if (image.log.pending.length || away) return;
+  gallery.setStatus(image.status);
+  image.close();
+  open(index);
+}
+
+async function open(index) {
+  const opened = (image = new OpenImage(gallery.images[index].key, settings, viewport, update));
+  gallery.select(index);
+  editor.open(opened);
+  await opened.reload();
+  for (const next of gallery.images.slice(index, index + 2)) if (opened === image) await opened.prepare(next.key);
+}
+
+/** Take up what may have changed on disk. */
+function refresh() {
+  gallery.refresh().catch(() => {}); // The heartbeat tells of a server that is away.
+  return image.reload();
+}
+
+async function heartbeat() {
+  const wasAway = away;
+  away = await reachServer().then(() => null, (error) => error.message);
+  if (away !== wasAway) update();
+  if (!away && wasAway) refresh().then(() => image.showResult());
+  if (!away) image.retry();
+  setTimeout(heartbeat, HEARTBEAT_MS);
+}
+
+const actions = {
+  ...Object.fromEntries([...byId("tools").children].map(({ id }) => [id, () => toolbox.choose(id)])),
+  brushAt: (place) => editor.paintWith(brushes.list[place]?.value),
+  add: () => editor.addSegment(),
+  delete: () => editor.deleteSegment(),
+  "name-class": () => editor.nameSegment(),
+  up: () => brushes.step(-1),
+  down: () => brushes.step(1),
+  undo: () => editor.edit((log) => log.undo()),
+  redo: () => editor.edit((log) => log.redo()),
+  smaller: () => toolbox.resize(-1),
+  larger: () => toolbox.resize(1),
+  space: (isHeld) => toolbox.holdSpace(isHeld),
+  hide: () => look({ isPlain: !settings.isPlain }),
+  "next-view": () => look({ view: views[(views.indexOf(settings.view) + 1) % views.length] }),
+  "zoom-in": () => viewport.zoom(ZOOM_STEP),
+  "zoom-out": () => viewport.zoom(1 / ZOOM_STEP),
+  fit: () => viewport.fit(),
+  previous: () => inTurn(() => moveTo(gallery.index - 1)),
+  next: () => inTurn(() => moveTo(gallery.index + 1)),
+  save: () => inTurn(save),
+  dismiss: dismissError,
+};
+const choices = {
+  images: ({ selectedIndex }) => inTurn(() => moveTo(selectedIndex)),
+  method: ({ value }) => image.useMethod(value),
+  export: (list) => {
+    const kind = list.value;
+    list.value = "";
+    inTurn(() => exportAs(kind));
+  },
+};
+
+new Gestures(byId("stage"), viewport, pointer);
+bindActions(actions, update);
+for (const [id, choose] of Object.entries(choices)) byId(id).addEventListener("change", () => choose(byId(id)));
+for (const button of viewButtons) button.addEventListener("click", () => look({ view: button.dataset.view }));
+byId("tint").value = settings.tint;
+byId("tint").addEventListener("input", () => look({ tint: byId("tint").value }));
+byId("method").disabled = folder.hasExamples;
+addEventListener("beforeunload", (event) => image.log.pending.length && event.preventDefault());
+addEventListener("focus", () => away || refresh());
+
+open(gallery.first);
+gallery.refresh().catch(() => {});
+setTimeout(heartbeat, HEARTBEAT_MS);

@@ -2,12 +2,24 @@
 
 import { byId, setText } from "./dom.js";
 
-export function showMessages(sheet, toolbox, isDone) {
-  const problem = sheet.state?.problem && `The existing marks were not loaded. ${sheet.state.problem}`;
-  showOrHide("error", sheet.error ?? problem);
-  showOrHide("hint", sheet.state && nextStep(sheet, toolbox));
-  const notes = sheet.layers.result.whole?.notes ?? [];
-  setText("status", sheet.state ? [progress(sheet, isDone), ...notes].join(" ") : "");
+let dismissed = null;
+
+/** `error` and `news` are about the server or the folder, and not about this image. */
+export function showMessages(image, brushes, { error, news }) {
+  const problem = error ?? image.error ?? image.state?.notice ?? null;
+  if (problem !== dismissed) dismissed = null;
+  byId("error").hidden = problem === dismissed;
+  setText("error-text", problem ?? "");
+  const hint = image.state && !image.saved && !news && nextStep(image, brushes);
+  byId("hint").hidden = !hint;
+  setText("hint", hint || "");
+  const notes = image.layers.result.shown?.notes ?? [];
+  const told = notes.map((note) => note.replace("--find-all", "the method Find all"));
+  setText("status", image.state ? [news ?? progress(image), ...told].join(" ") : "");
+}
+
+export function dismissError() {
+  dismissed = byId("error-text").textContent;
 }
 
 /** Whether the user agrees to replace another program's marks. */
@@ -19,31 +31,26 @@ export function askToReplace(reason) {
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "replace")));
 }
 
-function showOrHide(id, text) {
-  byId(id).hidden = !text;
-  setText(id, text || "");
-}
-
-function nextStep({ state, journal, layers, isBusy }, { brushes, tool }) {
-  const marks = [...state.tags, ...journal.strokes];
-  const used = new Set(marks.map((mark) => mark.value).filter((value) => value !== null));
-  if (used.size === 0) return "Start by painting a stroke on the object that you want.";
-  if (used.size > 1) {
-    return layers.result.whole || isBusy ? null : "Paint with two brushes to see a result.";
+function nextStep({ layers: { result }, status, log }, { list: [, background], objects, chosen }) {
+  const isMarked = objects.some((brush) => brush.isMarked);
+  if (result.whole || (isMarked && (result.isBusy || result.error || log.pending.length))) {
+    const isGuess = isMarked && !background.isMarked && !objects.some((brush) => brush.box) && status !== "done";
+    const step = chosen.isBackground ? "paint there" : "choose Background (key 2) and paint there";
+    return isGuess && `If it takes too much, ${step}.`;
   }
-  const [object, background] = brushes.values();
-  const [missing, key, place] = used.has(object.value)
-    ? [background, 2, "what is not the object"]
-    : [object, 1, "the object"];
-  return tool === missing.value
-    ? `Now paint on ${place}.`
-    : `Now choose ${missing.name} (key ${key}) and paint on ${place}.`;
+  if (chosen.isBackground) return "Now choose Object (key 1) and paint on the object.";
+  return "Start by painting or clicking on the object that you want, or draw a box round it (key B).";
 }
 
-function progress({ isSaving, saved, journal, state }, isDone) {
-  const count = journal.strokes.length;
+function progress({ isSaving, saved, log, state, status, method }) {
+  const changes = (count) => `${count} unsaved change${count > 1 ? "s" : ""}`;
+  const size = `${state.width} × ${state.height} pixels.`;
   if (isSaving) return "Saving…";
-  if (count) return `${count} unsaved stroke${count > 1 ? "s" : ""}. Paint where the result is wrong, then save.`;
-  if (saved) return `Saved ${saved.marks}, and the outputs in ${saved.outputs}.`;
-  return `${state.width} × ${state.height} pixels.${isDone ? " Saved." : ""}`;
+  if (log.pending.length) return `${changes(state.unsaved + log.pending.length)}, not yet on disk.`;
+  if (state.unsaved) return `${changes(state.unsaved)}. Paint where the result is wrong, then save.`;
+  if (status !== "done" || method !== state.method) {
+    return status === "empty" ? size : `${size} Save to write this result.`;
+  }
+  if (saved) return `Saved ${saved.marks ? `${saved.marks}, and ` : ""}the outputs in ${saved.outputs}.`;
+  return `${size} ${state.isApproved ? "Saved." : "The outputs are up to date. Save to approve them."}`;
 }

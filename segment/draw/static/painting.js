@@ -1,58 +1,42 @@
 // Draws the two canvases: the picture, and the marks over it.
 
-import { drawTag, visibleTags } from "./tags.js";
+import { drawBox, drawObjects, drawTag } from "./tags.js";
 
 const CHECKER_SIDE = 10;
 
-const dry = { canvas: new OffscreenCanvas(1, 1), basis: [], strokes: [] };
 const checker = checkerTile();
 
-export function drawPicture(canvas, viewport, sheet) {
+export function drawPicture(canvas, viewport, { state, layers: { photo, result } }) {
   const context = begin(canvas, viewport);
-  if (!sheet.state) return;
-  const { photo, result } = sheet.layers;
-  (result.whole ? result : photo).draw(context);
-  if (!result.whole || sheet.view !== "cutout") return;
+  const layer = result.whole ? result : photo;
+  layer.draw(context);
+  if (!layer.whole?.hasAlpha) return;
   const pattern = context.createPattern(checker, "repeat");
   pattern.setTransform(new DOMMatrix().scale(1 / viewport.scale));
   context.globalCompositeOperation = "destination-over";
   context.fillStyle = pattern;
-  context.fillRect(0, 0, sheet.state.width, sheet.state.height);
+  context.fillRect(0, 0, state.width, state.height);
 }
 
-export function drawMarks(canvas, viewport, sheet, brushes) {
+/** The server draws the marks, so they are exactly what counts. Strokes stand in until it has. */
+export function drawMarks(canvas, viewport, { state, log, layers: { marks, result } }, brushes, pointer) {
   const context = begin(canvas, viewport);
-  if (!sheet.state) return;
+  if (!state) return;
   context.save();
-  context.resetTransform();
-  if (canvas.width && canvas.height) context.drawImage(dryMarks(canvas, viewport, sheet, brushes), 0, 0);
+  clipToImage(context, state);
+  marks.draw(context);
+  const strokes = log.edits.filter((edit) => edit.points && !marks.shown?.ids.has(edit.id));
+  for (const stroke of [...strokes, pointer.stroke].filter(Boolean)) drawLine(context, stroke.points, stroke, brushes);
   context.restore();
-  for (const tag of visibleTags(sheet.state, sheet.journal.strokes)) {
-    drawTag(context, viewport, tag, brushes.get(tag.value));
-  }
-  clipToImage(context, sheet.state);
-}
-
-/** The saved marks and the finished strokes. While the view rests, only new strokes are drawn. */
-function dryMarks({ width, height }, viewport, { state, layers: { marks }, journal: { strokes } }, brushes) {
-  const basis = [width, height, viewport.scale, viewport.x, viewport.y, state, marks.whole, marks.detail];
-  const startsWith = (list, start) => start.every((item, at) => item === list[at]);
-  const context = dry.canvas.getContext("2d");
-  if (!startsWith(dry.basis, basis) || !startsWith(strokes, dry.strokes)) {
-    clipToImage(begin(dry.canvas, viewport), state);
-    marks.draw(context);
-    dry.strokes = [];
-  }
-  for (const stroke of strokes.slice(dry.strokes.length)) {
-    drawLine(context, pathThrough(stroke.points), stroke, brushes);
-  }
-  Object.assign(dry, { basis, strokes: [...strokes] });
-  return dry.canvas;
+  for (const [x, y, value] of marks.shown?.tags ?? []) drawTag(context, viewport, [x, y], brushes.get(value));
+  drawObjects(context, viewport, brushes, result.shown?.extents ?? {});
+  if (pointer.box) drawBox(context, viewport, pointer.box, "#fff", true);
+  clipToImage(context, state);
 }
 
 /** Add the latest points of a stroke in progress to what `drawMarks` drew. */
-export function drawWet(canvas, stroke, count, brushes) {
-  drawLine(canvas.getContext("2d"), pathThrough(stroke.points.slice(-count - 1)), stroke, brushes);
+export function drawLatestPoints(canvas, stroke, count, brushes) {
+  drawLine(canvas.getContext("2d"), stroke.points.slice(-count - 1), stroke, brushes);
 }
 
 /** A cleared context in the image's coordinates. */
@@ -72,18 +56,13 @@ function clipToImage(context, { width, height }) {
   context.clip();
 }
 
-function pathThrough(points) {
+function drawLine(context, points, { value, size }, brushes) {
   const path = new Path2D();
   // A line of no length would leave no dot.
   path.moveTo(points[0][0] + 0.01, points[0][1]);
   for (const point of points) path.lineTo(...point);
-  return path;
-}
-
-function drawLine(context, path, { value, size }, brushes) {
-  const brush = brushes.get(value);
-  context.globalCompositeOperation = brush ? "source-over" : "destination-out";
-  context.strokeStyle = brush?.color ?? "#000";
+  context.globalCompositeOperation = value === null ? "destination-out" : "source-over";
+  context.strokeStyle = brushes.get(value)?.color ?? (value === null ? "#000" : "transparent");
   context.lineWidth = size;
   context.lineCap = context.lineJoin = "round";
   context.stroke(path);

@@ -1,59 +1,45 @@
-// The sign or number on each mark, so that colour is never the only cue.
+// The sign on each mark, and the name and box of each object, so that colour is never the only cue.
 
 const RADIUS = 9;
 
-const boxes = new WeakMap();
-
-/** The tags of the saved marks and of the strokes, less those that a later stroke covers. */
-export function visibleTags(state, strokes) {
-  let tags = state.tags;
-  for (const stroke of strokes) {
-    tags = [...tags.filter((tag) => !covers(stroke, tag)), ...tagOf(stroke, state)];
-  }
-  return tags;
+export function drawTag(context, viewport, place, brush) {
+  if (brush) drawLabel(context, viewport, place, brush.glyph, brush, false);
 }
 
-export function drawTag(context, { scale }, { x, y }, brush) {
-  if (!brush) return;
+/** A solid box is an object's extent in the result, and a dashed one is the box that it was given. */
+export function drawObjects(context, viewport, { objects, chosen }, extents) {
+  const isLabelling = objects.filter((brush) => brush.isMarked).length > 1 || objects.some((brush) => brush.name);
+  for (const brush of [...objects.filter((other) => other !== chosen), chosen]) {
+    const [extent, isChosen] = [extents[brush.value], brush === chosen];
+    if (brush.box && (isChosen || !extent || !isLabelling)) drawBox(context, viewport, brush.box, brush.color, true);
+    if (!isLabelling || !(extent ?? brush.box)) continue;
+    if (extent) drawBox(context, viewport, extent, brush.color, false, isChosen ? 2 : 1);
+    drawLabel(context, viewport, extent ?? brush.box, brush.name ? `${brush.value} ${brush.name}` : brush.title, brush, true);
+  }
+}
+
+export function drawBox(context, { scale }, [left, top, right, bottom], color, isDashed, width = 1.5) {
+  context.save();
+  Object.assign(context, { strokeStyle: color, lineWidth: width / scale });
+  context.setLineDash(isDashed ? [6 / scale, 4 / scale] : []);
+  context.strokeRect(left, top, right - left, bottom - top);
+  context.restore();
+}
+
+/** Centred on the place, or else standing on it like a tab. */
+function drawLabel(context, { scale }, [x, y], text, { color, ink }, isTab) {
   context.save();
   context.translate(x, y);
   context.scale(1 / scale, 1 / scale);
   context.font = "bold 13px system-ui, sans-serif";
-  const reach = Math.max(RADIUS, context.measureText(brush.glyph).width / 2 + 3);
+  const reach = Math.max(RADIUS, context.measureText(text).width / 2 + 4);
+  if (isTab) context.translate(reach, -RADIUS);
   context.beginPath();
-  context.roundRect(-reach, -RADIUS, 2 * reach, 2 * RADIUS, RADIUS);
-  Object.assign(context, { fillStyle: brush.color, strokeStyle: "#fff", lineWidth: 1.5 });
+  context.roundRect(-reach, -RADIUS, 2 * reach, 2 * RADIUS, isTab ? [4, 4, 0, 0] : RADIUS);
+  Object.assign(context, { fillStyle: color, strokeStyle: isTab ? color : "#fff", lineWidth: 1.5 });
   context.fill();
   context.stroke();
-  Object.assign(context, { fillStyle: brush.ink, textAlign: "center", textBaseline: "middle" });
-  context.fillText(brush.glyph, 0, 0.5);
+  Object.assign(context, { fillStyle: ink, textAlign: "center", textBaseline: "middle" });
+  context.fillText(text, 0, 0.5);
   context.restore();
-}
-
-function tagOf({ value, points }, { width, height }) {
-  const first = points.find(([x, y]) => x >= 0 && y >= 0 && x < width && y < height);
-  return first && value !== null ? [{ x: first[0], y: first[1], value }] : [];
-}
-
-/** The canvas's own isPointInStroke is too slow to ask about every pair of stroke and tag. */
-function covers(stroke, { x, y }) {
-  if (!boxes.has(stroke)) boxes.set(stroke, boxAround(stroke));
-  const { left, top, right, bottom } = boxes.get(stroke);
-  if (x < left || x > right || y < top || y > bottom) return false;
-  const { points, size } = stroke;
-  return points.some((point, at) => distanceToLine(x, y, points[at - 1] ?? point, point) <= size / 2);
-}
-
-function boxAround({ points, size }) {
-  const edge = (pick, axis) => points.reduce((most, point) => pick(most, point[axis]), points[0][axis]);
-  const [left, top] = [0, 1].map((axis) => edge(Math.min, axis) - size / 2);
-  const [right, bottom] = [0, 1].map((axis) => edge(Math.max, axis) + size / 2);
-  return { left, top, right, bottom };
-}
-
-function distanceToLine(x, y, [fromX, fromY], [toX, toY]) {
-  const [across, down] = [toX - fromX, toY - fromY];
-  const share = ((x - fromX) * across + (y - fromY) * down) / (across ** 2 + down ** 2 || 1);
-  const along = Math.min(Math.max(share, 0), 1);
-  return Math.hypot(fromX + along * across - x, fromY + along * down - y);
 }

@@ -57,6 +57,12 @@ export class Viewport {
     return [(x - this.x) / this.scale, (y - this.y) / this.scale];
   }
 
+  /** The corner of a pixel of the image that is nearest to a point of the screen. */
+  nearestCorner(place) {
+    const [x, y] = this.toImage(place).map(Math.round);
+    return [clamp(x, 0, this.#image.width), clamp(y, 0, this.#image.height)];
+  }
+
   /** Whether the box around a stroke meets the image. */
   touchesImage({ points, size }) {
     return [this.#image.width, this.#image.height].every(
