@@ -39,7 +39,7 @@ def test_there_is_a_result_as_soon_as_an_object_is_marked(photo, out):
 
 def test_the_cutout_view_shows_the_matte(photo, out):
     rows, columns = np.indices(SHAPE)
-    alpha = np.clip((17 - np.hypot(rows - 24, columns - 32)) / 6, 0, 1)[..., None]
+    alpha = np.clip((15 - np.hypot(rows - 24, columns - 32)) / 3, 0, 1)[..., None]
     save(photo, (alpha * (230, 180, 60) + (1 - alpha) * (20, 30, 70)).astype(np.uint8))
     page = Page(photo, out)
     page.add(INSIDE, OUTSIDE)

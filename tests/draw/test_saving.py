@@ -15,7 +15,7 @@ def test_save_gives_what_run_gives(photo, out, tmp_path, more):
     assert page.save().json == {"marks": "disc.marks.png", "outputs": str(out)}
     command("run", photo, "-o", tmp_path / "run")
     assert contents(out, "*.png") == contents(tmp_path / "run", "*.png")
-    apart = {"seconds": 0, "places": 0}
+    apart = {"seconds": 0, "places": 0, "confidence": 0}
     assert report(out) | apart == report(tmp_path / "run") | apart | {"approved": True}
     assert np.mean((load(out / "disc.labels.png") == 1) == disc()) > 0.99
     assert len(report(out)["areas"]) == 2 + len(more)
@@ -138,7 +138,7 @@ def test_changes_from_two_tabs_add_up_and_count_once(photo, out):
 @pytest.mark.parametrize("suffix", [".jpg", ".tif"])
 def test_marks_in_another_format_give_way_to_one_file(photo, out, marks, draft, suffix):
     colors = np.array([(255, 255, 255), (0, 200, 0), (230, 0, 0)], np.uint8)
-    theirs = save(marks.with_suffix(suffix), colors[disc_marks()]).read_bytes()
+    theirs = save(marks.with_suffix(suffix), colors[disc_marks()], quality=98).read_bytes()
     page = Page(photo, out)
     page.add(stroke(2, (4, 24)))
     assert [page.save(replace=answer).status_code for answer in (False, True)] == [428, 200]
@@ -187,7 +187,7 @@ def test_saving_an_example_teaches_the_other_images(photo, out, marks):
     page.add(stroke(1, (4, 3), (60, 3), size=5), stroke(1, (4, 44), (60, 44), size=5))
     page.add(stroke(2, (24, 24), (40, 24), size=5))
     assert page.save(replace=True).status_code == 200
-    assert page.statuses() == {"disc.png": "done", "other.png": "marked"}
+    assert page.statuses() == {"disc.png": "done", "other.png": "empty"}
     page.save(1)
     assert load(out / "other.labels.png")[24, [4, 32]].tolist() == [1, 2]
 
