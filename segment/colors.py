@@ -105,11 +105,6 @@ def label_paints(
     return labels
 
 
-def object_among(labels: Sequence[int]) -> int:
-    """The object among painted labels: the lowest, except that red is never the object."""
-    return min(labels, key=lambda label: (label == BACKGROUND, label))
-
-
 @cache
 def exact_labels() -> dict[Color, int]:
     """The label of each of the colours that `label_color` gives to labels up to 255."""

@@ -90,9 +90,8 @@ def has_draft(task: Task) -> bool:
     photo = task.job.photo
     folder = task.scribbles if task.scribbles and task.scribbles.is_dir() else photo.parent
     with suppress(OSError, ValueError, AttributeError):
-        return bool(
-            json.loads((folder / _DRAFTS / f"{photo.name}.json").read_bytes()).get("strokes")
-        )
+        draft = json.loads((folder / _DRAFTS / f"{photo.name}.json").read_bytes())
+        return bool(draft.get("strokes") or draft.get("undone"))
     return False
 
 

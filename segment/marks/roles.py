@@ -44,11 +44,11 @@ def assign_roles(marks: Marks, wanted: int | None, apart: int | None, alone: boo
         value = next(at for at in count(BACKGROUND) if at not in (*values.values(), marks.unmarked))
         background = value if value not in values else max(values) + 1
         values[background] = value
-    names = {segment.label: segment.name for segment in marks.prompts.segments}
+    known = {segment.label: segment for segment in marks.prompts.segments}
     roles = with_roles(list(values), wanted or next(iter(objects), None), background)
-    segments = tuple(replace(segment, name=names.get(segment.label)) for segment in roles)
+    segments = tuple(replace(known.get(s.label, s), role=s.role) for s in roles)
     marks = replace(marks, prompts=replace(marks.prompts, segments=segments), values=values)
-    return replace(marks, reading=f"{marks.reading}: {_listing(marks, set(names))}{why}")
+    return replace(marks, reading=f"{marks.reading}: {_listing(marks, set(known))}{why}")
 
 
 def _background(marks: Marks, wanted: int | None) -> tuple[int | None, str]:

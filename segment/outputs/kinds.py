@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from segment.io.encoding import jpeg, npz, png
+from segment.io.encoding import jpeg, npz, photo_png, png
 from segment.io.labels import encode_labels
 from segment.io.photos import Photo
 from segment.outputs.segmented import Segmented
@@ -26,7 +26,7 @@ def encode_outputs(segmented: Segmented, saving: Saving, threads: int) -> Files:
     views, cutouts = Views(segmented, saving.colormap), Cutouts(segmented, saving)
     makers: dict[str, Callable[[], Files]] = {
         "labels": lambda: _labels(segmented),
-        "overlay": lambda: {"overlay.png": png(views.overlay())},
+        "overlay": lambda: {"overlay.png": photo_png(views.overlay_pixels(), views.profile)},
         "indicator": lambda: {"indicator.png": png(views.indicator())},
         "renormalized": lambda: {"renormalized.png": png(views.renormalized())},
         "cutout": lambda: {"cutout.png": cutouts.file(".png")},
