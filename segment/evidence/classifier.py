@@ -120,7 +120,7 @@ class PixelClassifier:
 
 
 def _features(image: Level, exposure: Exposure, mixing: np.ndarray) -> Features:
-    own = Exposure.of(image)
+    own = Exposure.of(image).beside(exposure)
     matrix = mixing / own.gain_over(exposure)
     if image.inside is not None:  # The region's outline must not look like an edge.
         plain = own.level.astype(image.values.dtype)
@@ -129,7 +129,10 @@ def _features(image: Level, exposure: Exposure, mixing: np.ndarray) -> Features:
 
 
 def _mixing(image: Level, marks: np.ndarray, is_rgb: bool) -> np.ndarray:
-    """Principal axes of the channels, the first being that along which the classes differ most."""
+    """Principal axes of the channels, the first being that along which the classes differ most.
+
+    In a photo it is brightness, since there the strokes' colours differ by their shading too.
+    """
     cells = _marked_cells(marks)
     marked, labels = image.at(cells).astype(np.float64), marks.take(cells)
     pixels = np.vstack([image.at(image.sample(_UNMARKED_SAMPLES)), marked])
@@ -137,7 +140,9 @@ def _mixing(image: Level, marks: np.ndarray, is_rgb: bool) -> np.ndarray:
     units = np.where(is_rgb | (units == 0), units.max() or 1, units)
     means = [marked[labels == label].mean(axis=0) for label in np.unique(labels)]
     standard, apart = (pixels - centre) / units, (np.array([centre, *means]) - means[0]) / units
-    # The classes set the leading axes, and the pixels order the rest.
+    if is_rgb:
+        apart = np.ones((1, 3))
+    # These set the leading axes, and the pixels order the rest.
     scatter = standard.T @ standard / len(standard) + 100 * apart.T @ apart
     axes = np.linalg.eigh(scatter)[1].T[::-1][:_MOST_CHANNELS]
     return axes / units / ((standard @ axes[0]).std() or 1)

@@ -116,6 +116,17 @@ def test_one_object_and_a_crowd_come_out_alike(classifier):
         assert iou(classifier.predict(image).labels == 1, truth) > 0.9
 
 
+def test_objects_may_cover_most_of_an_image(classifier):
+    truth = discs([(y, x) for y in (20, 60, 100) for x in (20, 60, 100, 140)], 18.5) > 0
+    assert truth.mean() > 0.6
+    assert iou(classifier.predict(photo(100 * truth)).labels == 1, truth) > 0.9
+
+
+def test_an_example_without_noise_does_not_make_objects_of_noise():
+    clean = Classifier().fit(100 * (discs() > 0), strokes())
+    assert (clean.predict(field([])[0]).labels == 2).all()
+
+
 def test_own_marks_remove_one_object_and_add_a_missed_kind(classifier):
     numbers = discs(OTHERS)
     image = photo(np.array([0, 100, 100, 100, 25])[numbers])
