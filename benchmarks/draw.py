@@ -4,7 +4,9 @@
 
 `DATA/grabcut` holds `images/` and `scribbles/`. Each photo opens with its scribbles, and gets more
 strokes along them. The page itself keeps the time: from the pointer's release until the frame with
-the new overlay has been drawn.
+the new overlay and marks has been drawn. A large photo is answered on a small copy first, and
+`Exact` is the median time until its full-size result shows. Every other stroke does not wait for
+that, but comes while it is being solved.
 """
 
 import subprocess
@@ -22,16 +24,23 @@ from benchmarks.measuring import SEGMENT, print_table
 from tests.draw.browsing import chromium, drag, find_chromium, press, settle
 
 _WINDOW = 1440, 900
+_PAUSE_MS = 350
 _STOPWATCH = """() => {
     const stage = document.getElementById("stage");
-    window.taken = new Promise((resolve) => stage.addEventListener("pointerup", (event) => {
-        // A timer set within a frame fires once that frame has been drawn.
-        const stop = () => setTimeout(() => resolve((performance.now() - event.timeStamp) / 1000));
-        const observer = new MutationObserver(() => {
-            if (stage.ariaBusy === "false") observer.disconnect(), stop();
-        });
-        observer.observe(stage, { attributeFilter: ["aria-busy"] });
-    }, { once: true }));
+    const timeUntil = (isOver) => new Promise((resolve) => {
+        stage.addEventListener("pointerup", (event) => {
+            const seconds = () => (performance.now() - event.timeStamp) / 1000;
+            const observer = new MutationObserver(() => {
+                if (stage.ariaBusy !== "false" || !isOver()) return;
+                observer.disconnect();
+                // A timer set within a frame fires once that frame has been drawn.
+                setTimeout(() => resolve(seconds()));
+            });
+            observer.observe(stage, { attributes: true });
+        }, { once: true });
+    });
+    window.taken = timeUntil(() => true);
+    window.takenForExact = timeUntil(() => !stage.classList.contains("rough"));
 }"""
 
 
@@ -54,9 +63,10 @@ def main(data: Path, photos: int, strokes: int, method: str) -> None:
                     serving(case.write(Path(scratch))[0], method) as address,
                 ):
                     seconds += time_strokes(browser, address, case.marks, strokes)
-            figures = (f"{figure:.2f}" for figure in np.quantile(seconds, (0.5, 0.9, 1)))
-            rows.append([name, len(seconds), *figures])
-    print_table(["Seconds", "Strokes", "Median", "90%", "Worst"], rows)
+            first, exact = np.transpose(seconds)
+            figures = *np.quantile(first, (0.5, 0.9, 1)), np.nanmedian(exact)
+            rows.append([name, len(seconds), *(f"{figure:.2f}" for figure in figures)])
+    print_table(["Seconds", "Strokes", "Median", "90%", "Worst", "Exact"], rows)
 
 
 @contextmanager
@@ -71,7 +81,9 @@ def serving(photo: Path, method: str) -> Iterator[str]:
             server.terminate()
 
 
-def time_strokes(browser: Browser, address: str, marks: np.ndarray, count: int) -> list[float]:
+def time_strokes(
+    browser: Browser, address: str, marks: np.ndarray, count: int
+) -> list[tuple[float, float]]:
     """Short strokes that start on the scribbles, for the object and the background in turn."""
     random, reach = np.random.default_rng(0), max(marks.shape) / 50
     seconds = []
@@ -84,7 +96,12 @@ def time_strokes(browser: Browser, address: str, marks: np.ndarray, count: int) 
             press(page, str(label))
             page.evaluate(_STOPWATCH)
             drag(page, (x, y), (x + reach, y))
-            seconds.append(page.evaluate("window.taken"))
+            first, exact = page.evaluate("window.taken"), np.nan
+            if number % 2:
+                page.wait_for_timeout(_PAUSE_MS)
+            else:
+                exact = page.evaluate("window.takenForExact")
+            seconds.append((first, exact))
             if page.is_visible("#error"):
                 raise click.ClickException(page.inner_text("#error"))
     return seconds

@@ -12,16 +12,18 @@ from skimage.measure import label as label_components
 from segment.draw.brushes import brush_color
 from segment.draw.marking import Marking, resized_values
 from segment.errors import InputError
+from segment.graph.grid import dilate
 from segment.io.photos import Photo
 from segment.marks.label_images import renumber
 from segment.matting import matte
 from segment.outputs.segmented import Segmented
 from segment.outputs.views import Views
-from segment.render.indexed import colorize
+from segment.render.indexed import Colors, color_table, indexed
 from segment.render.overlay import overlay, with_outlines
 from segment.settings import Saving
 
 _MOST_TAGS = 200
+_RIM_OPACITY = 130
 _EXTENT_SAMPLES = 1000
 _LONGEST_SIDE = 4096
 _CRISP_ZOOM = 6
@@ -154,13 +156,25 @@ def draw_marks(marking: Marking, window: Window) -> tuple[Image.Image, list[list
     values = resized_values(window.crop(marking.values), marking.unmarked, window.size[::-1])
     labels = sorted(marking.objects.keys() - {marking.unmarked})
     numbered, meanings = renumber(values, labels, marking.unmarked)
-    colors = {label: brush_color(value) for label, value in meanings.items()}
-    picture = colorize(numbered, colors | {0: (0, 0, 0)})
-    picture.putalpha(Image.fromarray(numbered != 0))
+    picture = _rimmed(numbered, {label: brush_color(value) for label, value in meanings.items()})
     rows, columns = _middles(numbered)
     xs = _centres(window.left, window.right, window.width)[columns].round(1).tolist()
     ys = _centres(window.top, window.bottom, window.height)[rows].round(1).tolist()
     return picture, list(map(list, zip(xs, ys, values[rows, columns].tolist(), strict=True)))
+
+
+def _rimmed(marks: np.ndarray, colors: Colors) -> Image.Image:
+    """The dark rim keeps a mark visible on a part of the photo that has its colour."""
+    rim = max(colors, default=0) + 1
+    table = np.insert(color_table({**colors, rim: (0, 0, 0)}), 3, 255, axis=1)
+    table[[0, rim], 3] = 0, _RIM_OPACITY
+    indices = marks.astype(np.min_scalar_type(rim))
+    indices[dilate(marks != 0) & (marks == 0)] = rim
+    if indices.dtype != np.uint8:
+        return Image.fromarray(table[indices])
+    picture = indexed(indices, table[:, :3])
+    picture.info["transparency"] = table[:, 3].tobytes()
+    return picture
 
 
 def _middles(marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

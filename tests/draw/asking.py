@@ -60,7 +60,7 @@ class Page:
     def picture(self, view, **window):
         response = self.get(view, query_string=WHOLE | window)
         assert response.status_code == 200, response.text
-        return np.asarray(Image.open(io.BytesIO(response.data)))
+        return np.asarray(Image.open(io.BytesIO(response.data)).convert("RGBA"))
 
     def _address(self, index, path):
         return f"/{TOKEN}/images/{self.images[index]['key']}/{path}".removesuffix("/")

@@ -106,14 +106,17 @@ def hold(page, pattern):
     held = []
 
     def keep(route):
-        held.append(partial(route.fulfill, response=route.fetch()))
+        if held:
+            return route.continue_()
+        held.append(route)
+        held.append(route.fetch(timeout=0))
         page.evaluate("document.body.dataset.held = 1")
 
     def wait():
         page.wait_for_selector("body[data-held]")
-        return held[0]
+        return partial(held[0].fulfill, response=held[1])
 
-    page.route(pattern, keep, times=1)
+    page.route(pattern, keep)
     return wait
 
 

@@ -112,7 +112,7 @@ def test_an_erased_stroke_leaves_nothing_and_what_is_left_is_shown(visit, photo,
     press(page, "s")
     rows, columns = np.nonzero(load(marks) == 2)
     assert set(rows) <= set(range(485, 495))
-    assert color_at(page, columns[40] + 0.5, rows[40] + 0.5, "marks")[3] > 0
+    assert color_at(page, columns[40] + 0.5, rows[40] + 0.5, "marks")[0] > 100
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".PNG"])

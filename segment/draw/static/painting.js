@@ -5,10 +5,12 @@ import { drawBox, drawObjects, drawTag } from "./tags.js";
 const CHECKER_SIDE = 10;
 
 const checker = checkerTile();
+const drawn = new WeakMap();
 
 export function drawPicture(canvas, viewport, { state, layers: { photo, result } }) {
-  const context = begin(canvas, viewport);
   const layer = result.whole ? result : photo;
+  const context = begin(canvas, viewport, [layer.whole, layer.detail]);
+  if (!context) return;
   layer.draw(context);
   if (!layer.whole?.hasAlpha) return;
   const pattern = context.createPattern(checker, "repeat");
@@ -20,31 +22,37 @@ export function drawPicture(canvas, viewport, { state, layers: { photo, result }
 
 /** The server draws the marks, so they are exactly what counts. Strokes stand in until it has. */
 export function drawMarks(canvas, viewport, { state, log, layers: { marks, result } }, brushes, pointer) {
-  const context = begin(canvas, viewport);
-  if (!state) return;
+  const strokes = [...log.edits.filter((edit) => edit.points && !marks.shown?.ids.has(edit.id)), pointer.stroke];
+  const extents = result.shown?.extents ?? {};
+  const shapes = JSON.stringify([strokes.map((stroke) => stroke && [stroke.id]), brushes.list, brushes.chosen, extents, pointer.box]);
+  const context = begin(canvas, viewport, [marks.whole, marks.detail, shapes]);
+  if (!context || !state) return;
   context.save();
   clipToImage(context, state);
   marks.draw(context);
-  const strokes = log.edits.filter((edit) => edit.points && !marks.shown?.ids.has(edit.id));
-  for (const stroke of [...strokes, pointer.stroke].filter(Boolean)) drawLine(context, stroke.points, stroke, brushes);
+  for (const stroke of strokes.filter(Boolean)) drawLine(context, stroke.points, stroke, brushes);
   context.restore();
   for (const [x, y, value] of marks.shown?.tags ?? []) drawTag(context, viewport, [x, y], brushes.get(value));
-  drawObjects(context, viewport, brushes, result.shown?.extents ?? {});
+  drawObjects(context, viewport, brushes, extents);
   if (pointer.box) drawBox(context, viewport, pointer.box, "#fff", true);
   clipToImage(context, state);
 }
 
 /** Add the latest points of a stroke in progress to what `drawMarks` drew. */
 export function drawLatestPoints(canvas, stroke, count, brushes) {
+  drawn.delete(canvas);
   drawLine(canvas.getContext("2d"), stroke.points.slice(-count - 1), stroke, brushes);
 }
 
-/** A cleared context in the image's coordinates. */
-function begin(canvas, { scale, x, y, element }) {
+/** A cleared context in the image's coordinates, or null if the canvas shows these `parts` already. */
+function begin(canvas, { scale, x, y, element }, parts) {
   const ratio = devicePixelRatio;
+  const [width, height] = [element.clientWidth, element.clientHeight].map((side) => Math.round(side * ratio));
+  const wanted = [width, height, scale, x, y, ...parts];
+  if (drawn.get(canvas)?.every((part, at) => part === wanted[at])) return null;
+  drawn.set(canvas, wanted);
   // Setting the size also clears the canvas and its clip.
-  canvas.width = Math.round(element.clientWidth * ratio);
-  canvas.height = Math.round(element.clientHeight * ratio);
+  Object.assign(canvas, { width, height });
   const context = canvas.getContext("2d");
   context.setTransform(scale * ratio, 0, 0, scale * ratio, x * ratio, y * ratio);
   return context;
