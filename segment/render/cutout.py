@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from PIL import Image, ImageChops, ImageFilter
 
 from segment.graph.grid import Index, bounding_box
 from segment.matting.fringe import Fringe
@@ -57,53 +56,6 @@ class Cutout:
         rows, columns = np.divmod(self.fringe.pixels[shown], self.opacity.shape[1])
         picture[rows + top, columns + left, :-1] = self.fringe.colors[shown]
         return picture
-
-
-def cutout(photo: np.ndarray, mask: np.ndarray, alpha: np.ndarray | None = None) -> Image.Image:
-    """The pixels of `photo` (uint8 RGB) under `mask`, unchanged, and no more opaque than `alpha`.
-
-    The edge fades inwards, so no background shows in it. Transparent pixels take the object's
-    mean colour: they give nothing away, and leave no dark rim in a program that resizes naively.
-    """
-    hard = Image.fromarray(mask)
-    box = hard.getbbox()
-    if box is None:
-        return Image.new("RGBA", hard.size)
-    softness = 0.9 * max(1, math.sqrt(mask.size) / 1800)
-    window = _window(box, math.ceil(4 * softness))
-    corner = (window[1].start, window[0].start)
-    opacity = Image.fromarray(_feather(mask[window], softness))
-    if alpha is not None:
-        opacity = ImageChops.multiply(opacity, Image.fromarray(alpha[window]))
-    piece = Image.fromarray(photo[window])
-    piece.putalpha(opacity)
-    picture = Image.new("RGBA", hard.size, (*_mean_color(photo[window], mask[window]), 0))
-    picture.paste(piece, corner, Image.fromarray(mask[window]))
-    return picture
-
-
-def _window(box: tuple[int, int, int, int], margin: int) -> tuple[slice, slice]:
-    left, top, right, bottom = box
-    return slice(max(top - margin, 0), bottom + margin), slice(
-        max(left - margin, 0), right + margin
-    )
-
-
-def _feather(mask: np.ndarray, softness: float) -> np.ndarray:
-    """Opacity (uint8) that is 0 outside `mask` and rises smoothly just inside it."""
-    opacity = mask * np.uint8(255)
-    blurred = np.asarray(Image.fromarray(opacity).filter(ImageFilter.GaussianBlur(softness)))
-    rows, columns = np.divmod(np.flatnonzero(blurred < opacity), mask.shape[1])
-    # Measured against the highest value nearby, a whisker stays as opaque as a body.
-    peak = np.ones(len(rows), np.uint8)
-    reach = round(2 * softness)
-    for down in (-reach, 0, reach):
-        near_rows = np.clip(rows + down, 0, mask.shape[0] - 1)
-        for across in (-reach, 0, reach):
-            near_columns = np.clip(columns + across, 0, mask.shape[1] - 1)
-            np.maximum(peak, blurred[near_rows, near_columns], out=peak)
-    opacity[rows, columns] = np.interp(blurred[rows, columns] / peak, (0.52, 0.9), (24, 255))
-    return opacity
 
 
 def _mean_color(photo: np.ndarray, mask: np.ndarray) -> list[int]:
