@@ -27,9 +27,9 @@ def png(picture: Image.Image) -> bytes:
 def photo_png(pixels: np.ndarray, profile: bytes | None) -> bytes:
     """By imagecodecs, which keeps 16-bit colour and takes a quarter of imageio's time."""
     codec = imagecodecs.PNG
-    content = imagecodecs.png_encode(
-        pixels, level=1, filter=codec.FILTER.UP, strategy=codec.STRATEGY.HUFFMAN_ONLY
-    )
+    has_alpha = pixels.ndim == 2 or pixels.shape[-1] != 3  # Such pictures have large even areas.
+    strategy = codec.STRATEGY.RLE if has_alpha else codec.STRATEGY.HUFFMAN_ONLY
+    content = imagecodecs.png_encode(pixels, level=1, filter=codec.FILTER.UP, strategy=strategy)
     if not profile:
         return bytes(content)
     chunk, view = io.BytesIO(), memoryview(content)

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from segment.cli import main
-from segment.settings import COCO, KINDS
+from segment.settings import EXPORTS, KINDS
 from tests.cases import command, report, save_case
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -22,4 +22,4 @@ def test_every_command_and_option_is_documented(name):
 def test_every_kind_and_report_key_is_documented(tmp_path):
     command("run", save_case(tmp_path), "-o", tmp_path)
     named = re.findall(r"`(\w+)`", (DOCS / "outputs.md").read_text(encoding="utf-8"))
-    assert {*KINDS, COCO, *report(tmp_path)} <= set(named)
+    assert {*KINDS, *EXPORTS, *report(tmp_path)} <= set(named)

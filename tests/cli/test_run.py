@@ -127,7 +127,7 @@ def test_outputs_are_upright_with_the_profile_and_without_camera_data(photo, out
 
 def test_bad_input_gets_one_line_and_no_output(photo, out, tmp_path):
     alone = save(tmp_path / "alone.png", disc_photo())
-    one_label = save(tmp_path / "one.png", disc_marks(outside=1))
+    one_label = save(tmp_path / "one.png", disc_marks(inside=2))  # Background alone.
     assert "--scribbles MARKS, --box or --point, or --segments" in refusal("run", alone, "-o", out)
     assert "absent.png" in refusal("run", tmp_path / "absent.png", "-o", out)
     assert "one.png" in refusal("run", photo, "-s", one_label, "-o", out)
