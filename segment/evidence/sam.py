@@ -130,6 +130,8 @@ class ObjectEstimate:
             masks = (masks + PROPOSALS.guess * _signed_depth(guess)).clip(-SURE, SURE)
         own = cells_of(self._own)
         self._add(np.where(inside, masks, -SURE), own[inside.take(own)])
+        if not (self.logits[inside] > 0).any():  # Too small for SAM, so the graph decides.
+            self.logits[inside] = 1
 
     def _add_stroke(self, stroke: Stroke) -> bool:
         if np.mean(self.logits.take(stroke.cells) > 0) >= PROPOSALS.agreed:

@@ -54,13 +54,13 @@ def solve_from_logits(
         soft = partial(grouping.probabilities, grouped)
         return replace(grouped, labels=grouping.ungroup(grouped.labels), soft=soft)
     partition = _partition(field, graph, strength, log)
-    labels = refine_logits(field, marks, graph, strength, log)
+    labels = _refine(field, marks, graph, strength, log)
     coarse = graph.as_grid(partition.labels[: len(graph.cells)])
     spread = partial(upsample_cells, coarse, graph.level.factors, labels)
     return Solution(labels, partition, spread, soft=field.probabilities)
 
 
-def refine_logits(
+def _refine(
     field: LogitField, marks: np.ndarray, graph: CoarseGraph, strength: float, log: SolveLog
 ) -> np.ndarray:
     """Labels at full size. They start below the coarsest level, which would blur the logits."""

@@ -12,10 +12,10 @@ from segment.evidence.sam_field import LogitField
 from segment.evidence.sam_network import SURE, Embedding
 from segment.evidence.sam_strokes import GRID, find_strokes
 from segment.graph.coarse_graph import CoarseGraph, relative
-from segment.graph.grid import downsample_maximum
+from segment.graph.grid import downsample_maximum, smooth
 from segment.graph.pyramid import Level, build_pyramid, full_size
 from segment.graph.resizing import resize_nearest
-from segment.multiscale.from_logits import refine_logits, solve_from_logits
+from segment.multiscale.from_logits import solve_from_logits
 from segment.multiscale.upsampling import upsample_field
 from segment.options import Options
 from segment.prompts import Prompts
@@ -30,23 +30,24 @@ _BY_COLOR = "SAM 2 found nothing that fits the marks, so the colour method was u
 @dataclass(frozen=True)
 class LearnedParameters:
     """Attributes:
-    color, blur: The logit that a segment gains where the colour method puts it, and its
-        blur in cells.
-    background: The background's least logit beside that.
+    color, color_offset, blur: The logit that a segment gains where the colour method puts it,
+        that it loses everywhere, and the blur of both in cells.
     misfit: The share of a segment's strokes on the wrong side at which SAM has failed.
     grey_misfit, grey_stability: The same before corrections, and the least stability, in
         pictures that are not RGB. SAM was trained on photos, so there it must be plainly right.
-    border: Of two labels without roles, the first is the background if it holds so much of it.
+    border, border_unstated: The share of the border that makes a label the rest: the stated
+        background among several, and the first of two labels that have no roles.
     walk_sharpness, walk_floor: Without prompts, on an edge's contrast, and its least weight.
     """
 
     color: float = 2.0
+    color_offset: float = 0.7
     blur: float = 4.0
-    background: float = 0.7
     misfit: float = 0.4
     grey_misfit: float = 0.05
     grey_stability: float = 0.6
-    border: float = 0.7
+    border: float = 0.5
+    border_unstated: float = 0.7
     walk_sharpness: float = 4.0
     walk_floor: float = 5e-5
 
@@ -64,48 +65,43 @@ class LearnedSolver:
     def with_prompts(self, prompts: Prompts, log: SolveLog) -> Solution:
         if not self._options.appearance:
             return self._by_color.with_prompts(prompts, log)
-        background, regions = prompts.background, self._color_regions(prompts, log)
-        if background is None and regions is not None and len(prompts.labels) == 2:
-            background = _background_of_two(regions)
-        # Among several marked regions, the background is often just one more, with masks of its own.
-        asked = prompts.labels
-        if regions is None or len(asked) == 2:
-            asked = [label for label in asked if label != background]
+        regions = self._color_regions(prompts, log)
+        rest = prompts.background if regions is None else _the_rest(prompts, regions)
         with log.stage("propose"):
-            objects = self._estimates(prompts, asked)
+            objects = self._estimates(prompts, [label for label in prompts.labels if label != rest])
         if objects is None:
             solution = self._by_color.with_prompts(prompts, log)
             return replace(solution, notes=(*solution.notes, _BY_COLOR))
-        _smaller_in_front([objects[label] for label in {box.label for box in prompts.boxes}])
-        logits = np.full((len(prompts.labels), GRID, GRID), -SURE, np.float32)
-        for label, row in zip(prompts.labels, logits, strict=True):
-            if label in objects:
-                row[:] = objects[label]
-                if regions is not None:
-                    row += ndimage.gaussian_filter(LEARNED.color * (regions == label), LEARNED.blur)
-            if label == background:
-                row[:] = np.maximum(row, 0 if regions is None else LEARNED.background)
+        boxed = {box.label for box in prompts.boxes}
+        _smaller_in_front([logits for label, logits in objects.items() if label in boxed])
+        logits = np.zeros((len(prompts.labels), GRID, GRID), np.float32)
+        for label, estimate in objects.items():
+            logits[label - 1] = estimate
+            if regions is not None:
+                gain = LEARNED.color * (regions == label) - LEARNED.color_offset
+                logits[label - 1] += ndimage.gaussian_filter(gain, LEARNED.blur)
         field, strength = LogitField(logits, self._image.shape), self._options.appearance
         solution = solve_from_logits(field, prompts.marks, self._graph, strength, log)
         return replace(solution, background=prompts.background)
 
     def without_prompts(self, count: int, log: SolveLog) -> Solution:
         """The random walk, on edges that are weak where SAM's masks end."""
-        graph, level = self._graph, self._graph.level
+        graph, level, shape = self._graph, self._graph.level, self._image.shape
         with log.stage("propose"):
             masks, trust = survey(self._embedding)
-            inside = expit(LogitField(masks, self._image.shape).predict(level, graph.cells))
-            changes = (graph.edges.differences(row) ** 2 for row in inside)
+            scores = (LogitField(one[None], shape).predict(level, graph.cells)[0] for one in masks)
+            changes = (graph.edges.differences(expit(row)) ** 2 for row in scores)
             contrast = relative(np.asarray(sum(map(np.multiply, trust, changes))))
         weights = graph.edges.graph(np.exp(-LEARNED.walk_sharpness * contrast) + LEARNED.walk_floor)
         with log.stage("solve"):
             partition = split_by_walk(weights, count, log.settings())
         log.record(graph.stage, partition.pairs)
-        coarse = labels = graph.as_grid(partition.labels.astype(np.uint8))
-        if len(graph.levels) > 1:
-            logits = np.float32(SURE) * (coarse == np.arange(1, coarse.max() + 1)[:, None, None])
-            field = LogitField(logits, tuple(np.multiply(level.shape, level.factors)))
-            labels = refine_logits(field, np.zeros(self._image.shape, np.uint8), graph, 1, log)
+        coarse = graph.as_grid(partition.labels.astype(np.uint8))
+        logits = [
+            smooth(np.float32(SURE) * (coarse == label)) for label in np.unique(partition.labels)
+        ]
+        field = LogitField(np.stack(logits), tuple(np.multiply(level.shape, level.factors)))
+        labels = solve_from_logits(field, np.zeros(shape, np.uint8), graph, 1, log).labels
         spread = partial(upsample_field, coarse, level.factors, labels)
         cut = normalized_cut(weights, partition.labels)
         return Solution(labels, partition, spread, normalized_cut=cut)
@@ -160,9 +156,18 @@ class LearnedSolver:
         return np.broadcast_to(values, (*self._image.shape, 3))
 
 
-def _background_of_two(regions: np.ndarray) -> int:
+def _the_rest(prompts: Prompts, regions: np.ndarray) -> int | None:
+    """The label that takes whatever no object's mask claims, and needs no masks of its own.
+
+    Among several regions, a background that holds little of the border is just one more.
+    """
     border = np.concatenate([regions[0], regions[-1], regions[:, 0], regions[:, -1]])
-    return 1 if np.sum(border == 1) > LEARNED.border * np.count_nonzero(border) else 2
+    shares = np.bincount(border, minlength=len(prompts.labels) + 1)[1:] / max(np.sum(border > 0), 1)
+    if len(shares) == 2:
+        return prompts.background or (1 if shares[0] > LEARNED.border_unstated else 2)
+    if prompts.background and shares[prompts.background - 1] > LEARNED.border:
+        return prompts.background
+    return None
 
 
 def _smaller_in_front(objects: list[np.ndarray]) -> None:
