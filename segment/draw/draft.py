@@ -1,6 +1,7 @@
 """The file that keeps an image's edits; docs/draw.md has its format."""
 
 import errno
+import glob
 import json
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -73,15 +74,21 @@ def draft_for(path: Path, shape: tuple[int, ...]) -> Draft:
     """A draft for a picture of another size is set aside, and comes back with that size."""
     draft = read_draft(path)
     if draft and draft.shape != shape:
-        aside = {aside_path(path, draft.shape).name: draft.encode()} if draft.unsaved else {}
-        write_safely(path.parent, aside, obsolete=[path.name])
+        kept = {_aside_path(path, draft.shape).name: draft.encode()} if draft.unsaved else {}
+        write_safely(path.parent, kept, obsolete=[path.name])
         draft = None
-    if draft is None and (draft := read_draft(aside := aside_path(path, shape))):
+    if draft is None and (draft := read_draft(aside := _aside_path(path, shape))):
         write_safely(path.parent, {path.name: draft.encode()}, obsolete=[aside.name])
     return draft or Draft(shape)
 
 
-def aside_path(path: Path, shape: tuple[int, ...]) -> Path:
+def sizes_set_aside(path: Path) -> list[str]:
+    """Such as "640x480", for each draft of this image that `draft_for` has set aside."""
+    drafts = path.parent.glob(f"{glob.escape(path.stem)}.[0-9]*x*[0-9].json")
+    return sorted(draft.suffixes[-2][1:] for draft in drafts)
+
+
+def _aside_path(path: Path, shape: tuple[int, ...]) -> Path:
     return path.with_suffix(f".{shape[1]}x{shape[0]}.json")
 
 

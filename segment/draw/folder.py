@@ -171,11 +171,13 @@ class Folder:
             ) from error
 
     def _find_entries(self) -> list[Entry]:
-        photos, clashes = self._find_photos() if self.is_folder else ([self.source], {})
+        photos, clashes = self._find_photos()
         listed = self._imported.entry if self._imported else lambda _: None
         return [Entry(at, self._marks_folder, listed(at), clashes.get(at)) for at in photos]
 
     def _find_photos(self) -> tuple[list[Path], dict[Path, str]]:
+        if not self.is_folder:
+            return [self.source], {}
         pairs = pair_folder(self._photos).pairs
         if not pairs:
             raise InputError(f"There are no images in {self._photos}: name a folder that has some.")

@@ -62,8 +62,8 @@ def _images(marking: Marking) -> Iterator[tuple[str, bytes]]:
     if marking.excluded is not None:
         values = np.where(marking.excluded, np.int32(-1), values)
     if values.dtype == np.uint8 and marking.unmarked == 0:
-        colors = {at: label_color(at) for at in (0, *marking.objects)}
-        colored = indexed(values, color_table(colors)[:256])
+        colors = {at: label_color(at) for at in (0, *marking.objects) if at < 256}
+        colored = indexed(values, color_table(colors))
         yield ".png", png(colored)
         colored.info["transparency"] = 0
         yield ".png", png(colored.convert("RGBA"))

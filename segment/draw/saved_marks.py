@@ -1,6 +1,5 @@
 """The marks that are on disk, over which new edits are made."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -29,19 +28,19 @@ class SavedMarks:
     problem: Why they could not be read, in which case nothing is marked.
     """
 
-    files: Sequence[Path]
+    files: list[Path]
     sha256: str | None
     marking: Marking
     marks: Marks | None = None
     problem: str | None = None
 
 
-def files_checksum(files: Sequence[Path]) -> str | None:
+def files_checksum(files: list[Path]) -> str | None:
     sums = [checksum(path) or "unreadable" for path in files]
     return digest("".join(sums).encode()) if len(sums) > 1 else next(iter(sums), None)
 
 
-def read_saved(job: Job, files: Sequence[Path], photo: Photo) -> SavedMarks:
+def read_saved(job: Job, files: list[Path], photo: Photo) -> SavedMarks:
     """The job's marks. Marks that cannot be read must not keep the user from painting new ones."""
     sha256, problem = files_checksum(files), None
     marks, objects = None, Objects()

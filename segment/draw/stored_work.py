@@ -1,13 +1,12 @@
 """One image's work on disk: its marks files, the draft over them, and saving one into the other."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
-from segment.draw.draft import Draft, aside_path, draft_for, write_safely
+from segment.draw.draft import Draft, draft_for, sizes_set_aside, write_safely
 from segment.draw.edits import Edits, with_changes
 from segment.draw.folder import Entry, Folder
 from segment.draw.marking import Marking, read_snapshot
@@ -30,7 +29,7 @@ class StoredWork:
         self._folder, self._entry, self._photo = folder, entry, photo
         self._origin_path = entry.draft_path.with_suffix(".origin.npz")
         self.saved = self._read(entry.marks_files())
-        self.refresh(self.saved.files)
+        self.refresh()
 
     @property
     def job(self) -> Job:
@@ -47,8 +46,11 @@ class StoredWork:
         """What the user must know about work that is not shown."""
         if self.saved.problem:
             return f"The existing marks were not loaded. {self.saved.problem}"
-        if aside_path(self._entry.draft_path, self._photo.shape[::-1]).exists():
-            return "This image was turned. Its unsaved strokes come back if you turn it back."
+        if self._set_aside:
+            return (
+                "This image was turned or resized. Its earlier unsaved strokes come back when it "
+                f"is {' or '.join(self._set_aside)} pixels again."
+            )
         return None
 
     def base_and_edits(self) -> tuple[Marking, Edits]:
@@ -57,17 +59,13 @@ class StoredWork:
             return self._origin, self.draft.edits
         return self.saved.marking, self.draft.strokes
 
-    def refresh(self, files: Iterable[Path] | None = None) -> None:
-        """Take up what has changed on disk. Giving the marks `files` spares listing the folder."""
-        files = self._entry.marks_files() if files is None else list(files)
-        if (files, files_checksum(files)) != (self.saved.files, self.saved.sha256):
-            self.saved = self._read(files)
-        self.draft = draft_for(self._entry.draft_path, self._photo.shape)
-        if self.draft.saved and (self.draft.saved_sha256 != self.saved.sha256 or not self._origin):
-            self.draft = replace(self.draft, saved=(), undone=0)
+    def refresh(self) -> None:
+        """Take up what has changed on disk."""
+        self._follow(self._entry.marks_files())
+        self._set_aside = sizes_set_aside(self._entry.draft_path)
 
     def change(self, changes: list[Any]) -> None:
-        self.refresh(self.saved.files)
+        self._follow(self.saved.files)
         self._store(self.draft.with_edits(with_changes(self.draft.edits, changes)))
 
     def save(self, contents: MarksFiles, may_replace: bool) -> None:
@@ -96,6 +94,16 @@ class StoredWork:
             return read_snapshot(self._origin_path)
         except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile):
             return None
+
+    def _follow(self, files: list[Path]) -> None:
+        """Read these marks files and the draft, as far as they have changed."""
+        if (files, files_checksum(files)) != (self.saved.files, self.saved.sha256):
+            self.saved = self._read(files)
+        self.draft = draft = draft_for(self._entry.draft_path, self._photo.shape)
+        if draft.saved and (draft.saved_sha256 != self.saved.sha256 or not self._origin):
+            self.draft = replace(draft, saved=(), undone=0)  # They did not make these marks.
+            if draft.undone:
+                self._store(self.draft)
 
     def _read(self, files: list[Path]) -> SavedMarks:
         vars(self).pop("_origin", None)

@@ -125,7 +125,7 @@ class Screen:
         if self._photo.alpha is not None:
             opacity = self._sampler(window)(self._photo.alpha)
             if picture.mode == "RGBA":
-                opacity = np.minimum(opacity, picture.getchannel("A"))
+                opacity = np.minimum(opacity, np.asarray(picture.getchannel("A")))
             picture.putalpha(Image.fromarray(opacity))
         is_color = self._photo.pixels.ndim == 3
         picture.info["icc_profile"] = self._photo.icc_profile if is_color else None

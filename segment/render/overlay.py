@@ -37,7 +37,7 @@ def overlay(
         layer = _layer(labels[strip], table, background, None if lines is None else lines[strip])
         picture = Image.fromarray(photo[strip])
         picture.paste(layer, mask=layer)
-        shown[strip] = picture
+        shown[strip] = np.asarray(picture)
     return shown
 
 

@@ -39,8 +39,8 @@ def test_the_old_tab_notices_a_stop_and_brings_its_strokes_to_the_next_start(ope
     paint_dots(page, [20, 24, 28])
     assert color_at(page, 4.5, 28, "marks")[3] == 255
     with serving(Job(photo, None, out)) as second:
-        expect(page.locator("#status")).to_contain_text("7 unsaved changes. Paint")
         expect(page.locator("#error")).to_be_hidden()
+        expect(page.locator("#status")).to_contain_text("7 unsaved changes. Paint")
         assert len(stored(photo)) == 7
         assert page.url.startswith(second)
         assert page.request.get(first).status == 403
@@ -54,6 +54,7 @@ def test_strokes_outlast_a_tab_that_is_closed_while_the_server_is_away(open_tab,
     with serving(Job(photo, None, out)) as second:
         page = page.context.new_page()
         page.goto(second)
+        settle(page)
         expect(page.locator("#status")).to_contain_text("2 unsaved changes. Paint")
     assert [edit["value"] for edit in stored(photo)] == [1, 2]
 

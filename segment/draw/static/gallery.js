@@ -12,9 +12,12 @@ const STATUSES = {
   clash: "⚠ name clash",
 };
 
+const SLOW_MS = 1500;
+
 export class Gallery {
   index = 0;
   #updates = new Set();
+  #isSlow = false;
 
   constructor(images) {
     this.images = images;
@@ -30,10 +33,15 @@ export class Gallery {
     return Math.max(this.images.findIndex((image) => (name ? image.name === name : hasUnsent(image.key))), 0);
   }
 
-  /** A large folder's statuses take a while, so they yield to any that were set meanwhile. */
+  /** Statuses that were set meanwhile stand. A folder that takes long is asked only once. */
   async refresh() {
+    if (this.#isSlow) return;
+    const began = performance.now();
+    this.#isSlow = true;
     this.#updates.clear();
-    const statuses = await get("folder/statuses");
+    // The heartbeat tells of a server that is away.
+    const statuses = await get("folder/statuses").catch(() => ({}));
+    this.#isSlow = performance.now() - began > SLOW_MS;
     for (const [index, { key }] of this.images.entries()) {
       if (!this.#updates.has(index)) this.#label(index, hasUnsent(key) ? "unsaved" : statuses[key]);
     }

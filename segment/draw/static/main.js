@@ -92,6 +92,7 @@ function inTurn(task) {
 
 async function save() {
   if (!(await image.save(askToReplace))) failedSaves += 1;
+  else if (folder.hasExamples) gallery.refresh();
 }
 
 async function exportAs(kind) {
@@ -113,16 +114,23 @@ async function moveTo(index) {
 }
 
 async function open(index) {
-  const opened = (image = new OpenImage(gallery.images[index].key, settings, viewport, update));
+  image = new OpenImage(gallery.images[index].key, settings, viewport, update);
   gallery.select(index);
-  editor.open(opened);
+  editor.open(image);
+  const opened = image;
   await opened.reload();
-  for (const next of gallery.images.slice(index, index + 2)) if (opened === image) await opened.prepare(next.key);
+  if (opened === image) await prepareAhead();
+}
+
+/** This image, and then the next while this one is painted. */
+async function prepareAhead() {
+  const [current, { images, index }] = [image, gallery];
+  for (const { key } of images.slice(index, index + 2)) if (current === image) await image.prepare(key);
 }
 
 /** Take up what may have changed on disk. */
 function refresh() {
-  gallery.refresh().catch(() => {}); // The heartbeat tells of a server that is away.
+  gallery.refresh();
   return image.reload();
 }
 
@@ -160,7 +168,10 @@ const actions = {
 };
 const choices = {
   images: ({ selectedIndex }) => inTurn(() => moveTo(selectedIndex)),
-  method: ({ value }) => image.useMethod(value),
+  method: ({ value }) => {
+    image.useMethod(value);
+    prepareAhead();
+  },
   export: (list) => {
     const kind = list.value;
     list.value = "";
@@ -179,5 +190,5 @@ addEventListener("beforeunload", (event) => image.log.pending.length && event.pr
 addEventListener("focus", () => away || refresh());
 
 open(gallery.first);
-gallery.refresh().catch(() => {});
+gallery.refresh();
 setTimeout(heartbeat, HEARTBEAT_MS);

@@ -15,7 +15,7 @@ export function showMessages(image, brushes, { error, news }) {
   setText("hint", hint || "");
   const notes = image.layers.result.shown?.notes ?? [];
   const told = notes.map((note) => note.replace("--find-all", "the method Find all"));
-  setText("status", image.state ? [news ?? progress(image), ...told].join(" ") : "");
+  setText("status", image.state ? [news ?? progress(image, Boolean(error ?? image.error)), ...told].join(" ") : "");
 }
 
 export function dismissError() {
@@ -42,12 +42,13 @@ function nextStep({ layers: { result }, status, log }, { list: [, background], o
   return "Start by painting or clicking on the object that you want, or draw a box round it (key B).";
 }
 
-function progress({ isSaving, saved, log, state, status, method }) {
-  const changes = (count) => `${count} unsaved change${count > 1 ? "s" : ""}`;
+function progress({ isSaving, saved, log, state, status, method }, isFailing) {
+  const count = state.unsaved + log.pending.length;
+  const changes = `${count} unsaved change${count > 1 ? "s" : ""}`;
   const size = `${state.width} × ${state.height} pixels.`;
   if (isSaving) return "Saving…";
-  if (log.pending.length) return `${changes(state.unsaved + log.pending.length)}, not yet on disk.`;
-  if (state.unsaved) return `${changes(state.unsaved)}. Paint where the result is wrong, then save.`;
+  if (log.pending.length && isFailing) return `${changes}, not all on disk yet.`;
+  if (count) return `${changes}. Paint where the result is wrong, then save.`;
   if (status !== "done" || method !== state.method) {
     return status === "empty" ? size : `${size} Save to write this result.`;
   }

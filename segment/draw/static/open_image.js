@@ -44,7 +44,7 @@ export class OpenImage {
 
   get error() {
     const layers = Object.values(this.layers).map((layer) => layer.error);
-    return [...Object.values(this.#errors), ...layers].find(Boolean);
+    return [...Object.values(this.#errors).map((error) => error?.message), ...layers].find(Boolean);
   }
 
   /** Take up the server's state, and send what it lacks. */
@@ -54,7 +54,7 @@ export class OpenImage {
   }
 
   /** Have the server get an image ready. If that fails, opening it will say why. */
-  prepare(key = this.key) {
+  prepare(key) {
     const method = (key === this.key ? this.method : this.settings.method) ?? "";
     return post(`images/${key}/prepare?${new URLSearchParams({ method })}`).catch(() => {});
   }
@@ -85,7 +85,9 @@ export class OpenImage {
 
   /** Try again whatever failed and may yet succeed. */
   retry() {
-    if (this.log.pending.length && !this.#tasks) this.store();
+    if (this.#tasks) return;
+    if (this.#errors.reload?.isAway) this.reload();
+    else if (this.log.pending.length) this.store();
     for (const layer of Object.values(this.layers)) if (layer.error) layer.follow();
   }
 
@@ -150,7 +152,7 @@ export class OpenImage {
       await post(`images/${this.key}/refine?${new URLSearchParams({ method })}`);
       if (state.revision === this.state.revision && !this.log.pending.length) this.showResult();
     } catch (error) {
-      this.#errors.refine = error.isAway ? null : error.message;
+      this.#errors.refine = error.isAway ? null : error;
       this.onChange();
     }
   }
@@ -160,7 +162,7 @@ export class OpenImage {
     this.#tasks += 1;
     this.onChange();
     const error = await task().then(() => null, (caught) => caught);
-    this.#errors[kind] = error?.isAway && kind === "save" ? "Not saved, as the server was away." : error?.message;
+    this.#errors[kind] = error?.isAway && kind === "save" ? new Error("The server did not answer: save again.") : error;
     this.#tasks -= 1;
     this.onChange();
   }
