@@ -41,7 +41,7 @@ def files_named_in_the_docs(tmp_path, monkeypatch):
     for name, plane in stacks.items():
         tifffile.imwrite(f"{name}.tif", np.stack([plane] * 5))
     shutil.copytree(SAMPLES / "series", tmp_path / "sample_images" / "series")
-    for path in (*SAMPLES.glob("coffee.*"), SAMPLES / "chelsea.png"):
+    for path in (*SAMPLES.glob("coffee.*"), *SAMPLES.glob("raccoon.*")):
         shutil.copy(path, tmp_path / "sample_images")
     boxes = {
         "images": [{"id": 1, "file_name": "disc.png", "width": 64, "height": 48}],

@@ -21,5 +21,5 @@ def test_every_command_and_option_is_documented(name):
 
 def test_every_kind_and_report_key_is_documented(tmp_path):
     command("run", save_case(tmp_path), "-o", tmp_path)
-    named = re.findall(r"`(\w+)`", (DOCS / "outputs.md").read_text(encoding="utf-8"))
+    named = re.findall(r"`([\w-]+)`", (DOCS / "outputs.md").read_text(encoding="utf-8"))
     assert {*KINDS, *EXPORTS, *report(tmp_path)} <= set(named)
