@@ -2,6 +2,7 @@
 
 import logging
 import re
+import shutil
 import sys
 
 
@@ -34,4 +35,6 @@ def missing_extra(what: str, extra: str) -> SegmentError:
     ]
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
     pip = f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
+    if extra == "learned" and sys.platform == "linux" and not shutil.which("nvidia-smi"):
+        wanted.append("--extra-index-url https://download.pytorch.org/whl/cpu")  # No CUDA.
     return SegmentError(f"{what} needs the {extra} extra. Run: {pip} {' '.join(wanted)}")

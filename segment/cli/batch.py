@@ -113,7 +113,7 @@ def _sum_up(
     console.say(f"Images: {headline(outcomes)}")
     if project.exports or "objects" in project.asked:
         counts = total_counts(project.rows).most_common()
-        listed = ", ".join(f"{name}: {count:,}" for name, count in counts[:_MOST_TOLD])
+        listed = ", ".join(f"{count:,} of class {name}" for name, count in counts[:_MOST_TOLD])
         console.say(f"Found:  {listed or 'none'}{', ...' * (len(counts) > _MOST_TOLD)}")
     console.say(f"Wrote:  {', '.join(map(str, written))}")
     if console.as_json:

@@ -77,7 +77,7 @@ def method_options(method: str = Options.method, *, segments: bool = True) -> De
             type=click.Choice(list(METHODS)),
             default=method,
             show_default=True,
-            help="Compare pixels by colour, by the paper's contours, or by learned features.",
+            help="Go by colour, by the paper's contours, or by SAM 2's proposals.",
         ),
         click.option(
             "--model",

@@ -15,7 +15,8 @@ _SECTIONS = {
 
 class SectionedCommand(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        records = {param.name: param.get_help_record(ctx) for param in self.get_params(ctx)}
+        options = (param for param in self.get_params(ctx) if isinstance(param, click.Option))
+        records = {option.name: option.get_help_record(ctx) for option in options}
         sections = {
             title: [records.pop(name, None) for name in names.split()]
             for title, names in _SECTIONS.items()

@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 from segment.graph.grid import Index, bounding_box, downsample, downsample_maximum
 from segment.matting.alpha import solve_alpha
-from segment.matting.band import find_band
+from segment.matting.band import find_band, without_ghosts
 from segment.matting.cells import Cells
 from segment.matting.parameters import FROM_MASK, FROM_TRIMAP
 from segment.runtime import one_blas_thread
@@ -70,6 +70,8 @@ def solve_fringe(
         if not band.any():
             return Fringe.empty(image)
         alpha = solve_alpha(cells.guide, band, share, FROM_TRIMAP if is_trimap else FROM_MASK)
+        if not is_trimap:
+            alpha = without_ghosts(alpha, share)
         pieces = []
         for rows, columns, opacity, colors in cells.to_pixels(alpha, band):
             kept = np.flatnonzero((opacity != inside[rows, columns]) & ~certain[rows, columns])

@@ -19,6 +19,7 @@ class Band:
             outside the mask, where clutter is commoner, and inside it.
         margin: The σ of the blur that joins disputed pixels into a band.
         density: The band is where that blur passes this.
+        visible: A patch is cut off from the mask if alpha falls to this all round it.
     """
 
     depth: float = 0.04
@@ -31,6 +32,7 @@ class Band:
     confusion: tuple[float, float] = (0.04, 0.12)
     margin: float = 0.007
     density: float = 0.06
+    visible: float = 0.1
 
 
 @dataclass(frozen=True)
