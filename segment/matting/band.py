@@ -56,9 +56,8 @@ def find_band(guide: np.ndarray, share: np.ndarray, fixed: np.ndarray) -> np.nda
 
 def without_ghosts(alpha: np.ndarray, share: np.ndarray) -> np.ndarray:
     """Clear the patches that are cut off from the mask: they only have the object's colour."""
-    visible = alpha > BAND.visible
-    ghosts = visible & ~_joined(visible, share > 0)
-    return alpha * ~(_grow(ghosts, 2) & (ghosts | ~visible)) if ghosts.any() else alpha
+    visible = _grow(alpha > BAND.visible, 2)  # A faint strand may be broken.
+    return alpha * ~(visible & ~_joined(visible, share > 0))
 
 
 def _grow(mask: np.ndarray, cells: int) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,11 +25,16 @@ def encode_outputs(segmented: Segmented, saving: Saving, threads: int) -> Files:
     from segment.outputs.cutouts import Cutouts  # Up-to-date jobs do not wait for scipy.
 
     views, cutouts = Views(segmented, saving.colormap), Cutouts(segmented, saving)
+
+    def forgetful() -> Views:
+        """Of a copy of the result, so that its full-size vector is freed once it is drawn."""
+        return Views(replace(segmented, result=replace(segmented.result)), saving.colormap)
+
     makers: dict[str, Callable[[], Files]] = {
         "labels": lambda: _labels(segmented),
         "overlay": lambda: {"overlay.png": photo_png(views.overlay_pixels(), views.profile)},
-        "indicator": lambda: {"indicator.png": png(views.indicator())},
-        "renormalized": lambda: {"renormalized.png": png(views.renormalized())},
+        "indicator": lambda: {"indicator.png": png(forgetful().indicator())},
+        "renormalized": lambda: {"renormalized.png": png(forgetful().renormalized())},
         "cutout": lambda: {"cutout.png": cutouts.file(".png")},
         "alpha": lambda: {"alpha.png": cutouts.alpha()},
         "cutouts": lambda: {f"cutout-{value}.png": file for value, file in cutouts.each().items()},
