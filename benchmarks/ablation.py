@@ -1,4 +1,4 @@
-"""What each ingredient of the default method adds: the IoU without it."""
+"""What each ingredient of the default method adds: the IoU without it, and with no new fit."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -12,20 +12,25 @@ import numpy as np
 from benchmarks.accuracy import ours
 from benchmarks.cases import FOLDER, Case, load_sets
 from benchmarks.measuring import print_table
-from segment.multiscale.coarse import Model
+from segment.multiscale import weights
 from segment.multiscale.posterior import weigh_evidence
+from segment.multiscale.roles import Part
 from segment.parameters import BAND, COLOR
 from segment.scoring import iou
 from segment.spectral.fastge import FastGE
 
 
-def coarse(**changes: object) -> AbstractContextManager:
-    model = Model(replace(COLOR, **changes))
-    return patch("segment.solvers.color.ColorSolver._build_model", lambda _: model)
-
-
 def setting(name: str, value: object) -> AbstractContextManager:
-    return patch(f"segment.multiscale.{name}", value)
+    return patch(f"segment.{name}", value)
+
+
+def coarse(**changes: object) -> AbstractContextManager:
+    return setting("multiscale.terms.COLOR", replace(COLOR, **changes))
+
+
+def without(*names: str) -> AbstractContextManager:
+    rounds = [{k: row for k, row in table.items() if k not in names} for table in weights.ROUNDS]
+    return patch.object(weights, "ROUNDS", rounds)
 
 
 def unchanged(band: np.ndarray, _: object, labels: np.ndarray, *__: object) -> tuple:
@@ -34,7 +39,7 @@ def unchanged(band: np.ndarray, _: object, labels: np.ndarray, *__: object) -> t
 
 @contextmanager
 def evidence_alone() -> Iterator[None]:
-    """Each coarse cell takes its likeliest segment, and no graph is consulted after that."""
+    """Each coarse cell takes its likeliest segment, and no solve changes that."""
     estimates, solve = [], FastGE.by_membership
 
     def remember(*arguments: object) -> object:
@@ -42,12 +47,12 @@ def evidence_alone() -> Iterator[None]:
         return estimates[-1]
 
     def likeliest(solved: FastGE) -> object:
-        labels = estimates[-1].posterior.argmax(axis=0).astype(np.uint8) + 1
+        labels = estimates.pop()[0].argmax(axis=0).astype(np.uint8) + 1
         return replace(solve(solved), labels=labels)
 
     with (
-        setting("coarse.weigh_evidence", remember),
-        setting("band.solve_band", unchanged),
+        setting("multiscale.coarse.weigh_evidence", remember),
+        setting("multiscale.band.solve_band", unchanged),
         patch.object(FastGE, "by_membership", likeliest),
     ):
         yield
@@ -56,23 +61,21 @@ def evidence_alone() -> Iterator[None]:
 WITHOUT = {
     "Nothing left out": nullcontext(),
     "The solves (the evidence alone)": evidence_alone(),
-    "The evidence (the solves alone)": coarse(links=0, likelihood_barrier=0),
-    "Colour histogram": coarse(color=0),
-    "Histogram without shading": coarse(shadeless=0),
-    "Texture histogram": coarse(texture=0),
-    "Surface histogram": coarse(surface=0),
-    "Geodesic nearness": coarse(nearness=0),
-    "Area prior": coarse(area=0),
+    "The evidence (the solves alone)": patch.multiple(
+        weights,
+        LINKS=weights.LINKS | {"log_total": (-50,) * len(Part)},
+        BARRIERS=weights.BARRIERS | {"appearance": 0},
+    ),
+    "The rounds after the first": patch.object(weights, "ROUNDS", weights.ROUNDS[:1]),
+    "Smoothed appearance": without("smooth_appearance"),
+    "Geodesic nearness": without("nearness"),
     "Border as background": coarse(border=0),
-    "Background bias": coarse(bias=(0, 0)),
-    "Unseen colours go to the object": coarse(unseen_in_background=1),
+    "Unseen colours go to the object": coarse(unseen=1),
     "Refitting": coarse(refit=0),
-    "Weak edges where the likelihoods change": coarse(likelihood_barrier=0),
-    "Dropping unseeded components": setting("coarse.unseeded", lambda _, labels, *__: labels < 0),
-    "Colour links in the band": setting("band.BAND", replace(BAND, link=0)),
-    "Following thin parts": setting("narrow_band._follow_thin_parts", lambda *_: None),
-    "Absorbing specks": setting("specks._LARGEST", 0),
-    "Solving the band": setting("band.solve_band", unchanged),
+    "Colour links in the band": setting("multiscale.band.BAND", replace(BAND, link=0)),
+    "Following thin parts": setting("multiscale.band.follow_thin_parts", lambda *_: None),
+    "Removing islands": setting("solvers.color.remove_islands", lambda *_: None),
+    "Solving the band": setting("multiscale.band.solve_band", unchanged),
 }
 
 
@@ -89,9 +92,9 @@ def main(data: Path) -> None:
     print_table(
         ["With", *sets],
         [
-            ["Green and red swapped", *map(swapped_iou, sets.values())],
+            row("No background stated", background=None),
+            ["No background stated, and 1 and 2 swapped", *map(swapped_iou, sets.values())],
             row("`--appearance 0`", appearance=0),
-            row("`--full-resolution`", full_resolution=True),
         ],
     )
 
@@ -104,7 +107,7 @@ def swapped_iou(cases: list[Case]) -> str:
     if any(case.marks.max() > 2 for case in cases):
         return "–"
     swap = np.array([0, 2, 1], np.uint8)
-    return f"{np.mean([iou(swap[ours(c.image, swap[c.marks])], c.truth) for c in cases]):.3f}"
+    return f"{np.mean([iou(swap[ours(c.image, swap[c.marks], None)], c.truth) for c in cases]):.3f}"
 
 
 if __name__ == "__main__":

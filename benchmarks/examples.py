@@ -22,7 +22,8 @@ from segment.prompts import Prompts
 from segment.validation import as_level
 
 # How often an example counts, so that the small sets are not drowned by the large one.
-_REPEATS = {"grabcut sparse": 4, "grabcut detailed": 4, "voc": 2, "medical": 3, "multi": 3}
+_REPEATS = {"grabcut sparse": 4, "grabcut detailed": 4, "voc": 2, "medical": 5, "multi": 5}
+_REPEATS |= {"correcting dots": 2, "box": 2, "matting": 2}
 _GENERATED = 80
 
 Posed = tuple[str, Case, Prompts]
@@ -49,13 +50,15 @@ def posed_cases(data: Path) -> Iterator[Posed]:
             yield name, case, kinds.strokes(case)
             if name in ("grabcut sparse", "voc"):
                 yield from _fewer_marks(case)
+            if name == "grabcut sparse":
+                yield "grey", replace(case, image=case.image.mean(axis=-1)), kinds.strokes(case)
             if name == "voc":
                 *_, (dotted, _) = islice(corrected(case), random.integers(2, 7))
                 yield "correcting dots", case, kinds.strokes(dotted)
             if random.random() < 0.4:
                 yield "random strokes", case, kinds.strokes(_scribbled(case, random))
     for case in _matting_cases(data / "matting"):
-        yield from [("matting", case, kinds.strokes(case))] * 2
+        yield "matting", case, kinds.strokes(case)
     for case in map(generated, range(_GENERATED)):
         yield "generated", case, kinds.strokes(case)
         if case.truth.max() == 2 and random.random() < 0.4:

@@ -4,6 +4,8 @@ Each round's weights are fitted in turn. Then the last round's are fitted again 
 solve, together with those of the edges and the links.
 """
 
+import subprocess
+import sys
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -20,8 +22,8 @@ from benchmarks.examples import Example, Posed, example, posed_cases
 from benchmarks.measuring import print_table
 from segment.graph.coarse_graph import WEAKEST_EDGE
 from segment.multiscale import weights
-from segment.multiscale.coarse import edges_and_links
-from segment.multiscale.posterior import Round, posterior_of
+from segment.multiscale.coarse import conductances_of, links_of
+from segment.multiscale.posterior import posterior_of
 from segment.multiscale.roles import Part
 from segment.multiscale.terms import Named, normalized
 from segment.runtime import one_blas_thread
@@ -32,7 +34,8 @@ from segment.spectral.preconditioner import preconditioner
 _ROUNDS, _BATCH, _CELLS = 3, 8, 1500
 _STEEP = 10  # Makes a solve's memberships nearly labels.
 _START = {"contrast": 1.8, "root_contrast": 1.8, "log_contrast": 0.5, "appearance": 1.5}
-_HEADER = '''"""Written by `python -m benchmarks.fit`. The columns of a round are the values of `Part`."""\n'''
+_LINKS = ("log_total", "log_power")
+_HEADER = '"""Written by `python -m benchmarks.fit`. A round has a column for each `Part`."""\n'
 
 
 @dataclass(frozen=True)
@@ -58,8 +61,10 @@ def fit(examples: list[Example]) -> dict[str, object]:
         posteriors = [posterior_of(s.example.terms, s.cells, rounds[-1]) for s in samples]
     edges = list(examples[0].terms.of_edges(samples[0].cells))
     barriers = np.array([_START.get(name, 0) for name in edges], np.float32)
-    logs = np.log(np.array([13, 10], np.float32))
-    _ascend([table, barriers, logs], _slopes_through_solve, samples, epochs=2, rate=0.04)
+    logs = np.log(np.array([[60], [15]], np.float32)).repeat(len(Part), axis=1)
+    # From weak links, the ascent never finds that grey strokes want strong ones.
+    logs[0, [Part.GREY_OBJECT, Part.GREY_BACKGROUND]] = 7, 8.5
+    _ascend([table, barriers, logs], _slopes_through_solve, samples, epochs=2, rate=0.05)
 
     def rounded(values: np.ndarray) -> list:
         return (values.astype(float).round(2) + 0).tolist()
@@ -67,7 +72,7 @@ def fit(examples: list[Example]) -> dict[str, object]:
     return {
         "ROUNDS": [{name: tuple(rounded(row)) for name, row in r.items()} for r in rounds],
         "BARRIERS": dict(zip(edges, rounded(barriers), strict=True)),
-        "LINKS": tuple(rounded(np.exp(logs))),
+        "LINKS": dict(zip(_LINKS, map(tuple, rounded(logs)), strict=True)),
     }
 
 
@@ -123,14 +128,10 @@ def _slopes_through_solve(
 ) -> list[np.ndarray]:
     """By the adjoint of the linear system that the eigenvectors are close to."""
     terms, cells = sample.example.terms, sample.cells
-    last: Round = dict(zip(cells, table, strict=True))
-    posterior, across, edges = (
-        posterior_of(terms, cells, last),
-        terms.of_edges(cells),
-        terms.graph.edges,
-    )
-    named = dict(zip(across, barriers, strict=True))
-    conductances, links, power = edges_and_links(terms, posterior, across, named, np.exp(logs))
+    posterior = posterior_of(terms, cells, dict(zip(cells, table, strict=True)))
+    across, edges = terms.of_edges(cells), terms.graph.edges
+    conductances = conductances_of(terms, across, dict(zip(across, barriers, strict=True)))
+    links, power = links_of(terms, posterior, dict(zip(_LINKS, logs, strict=True)))
     free = terms.marks == 0
     pulls = np.where(free, links, 300 * posterior).astype(np.float64)
     graph: sparse.csr_array = edges.graph(conductances)
@@ -141,11 +142,12 @@ def _slopes_through_solve(
     by_link = (adjoint - (adjoint * shares).sum(axis=0)) * links * free
     by_edge = (edges.differences(adjoint) * edges.differences(shares)).sum(axis=0)
     by_edge *= conductances - WEAKEST_EDGE
-    by_score = (power * (by_link - posterior * by_link.sum(axis=0))).astype(np.float32)
+    by_log = (power * by_link).astype(np.float32)
+    by_score = by_log - posterior * by_log.sum(axis=0)
     return [
         _by_part(np.array([(by_score * term).sum(axis=1) for term in cells.values()]), sample),
         np.array([term @ by_edge for term in across.values()]),
-        np.array([by_link.sum(), power * (by_link * np.log(posterior)).sum()]),
+        _by_part(np.sum([by_link, by_log * np.log(posterior)], axis=2), sample),
     ]
 
 
@@ -168,13 +170,9 @@ def cross_validated(posed: list[Posed], examples: list[Example], folds: int) -> 
 
 
 def write(fitted: dict[str, object]) -> None:
-    lines = [_HEADER, "ROUNDS = ["]
-    for table in fitted["ROUNDS"]:
-        lines += ["    {", *(f'        "{name}": {row},' for name, row in table.items()), "    },"]
-    lines += ["]", "BARRIERS = {"]
-    lines += [f'    "{name}": {value},' for name, value in fitted["BARRIERS"].items()]
-    lines += ["}", f"LINKS = {fitted['LINKS']}  # Their total weight, and the posterior's power.\n"]
-    Path(weights.__file__).write_text("\n".join(lines))
+    path = Path(weights.__file__)
+    path.write_text("\n".join([_HEADER, *(f"{name} = {value}" for name, value in fitted.items())]))
+    subprocess.run([sys.executable, "-m", "ruff", "format", "--quiet", path], check=True)
 
 
 @click.command()

@@ -18,6 +18,26 @@ def grabcut_from_nearest(image: np.ndarray, marks: np.ndarray) -> np.ndarray:
     return _grabcut(image, marks, marks[tuple(nearest)] == 1)
 
 
+def grabcut_in_box(image: np.ndarray, window: tuple[slice, ...]) -> np.ndarray:
+    """Five iterations, with the box as probable object and the rest as background."""
+    marks = np.full(image.shape[:2], 2, np.uint8)
+    marks[window] = 0
+    marks[0, 0] = 2  # It needs some background, even if the box holds the whole picture.
+    return _grabcut(image, marks, marks == 0)
+
+
+def fast_grow_cut(volume: np.ndarray, marks: np.ndarray) -> np.ndarray:
+    """ITK's, which is "Grow from seeds" in 3D Slicer."""
+    import itk
+
+    image, seeds = itk.image_from_array(volume.astype(np.int16)), itk.image_from_array(marks)
+    grower = itk.FastGrowCut[type(image), type(seeds)].New()
+    grower.SetInput(image)
+    grower.SetSeedImage(seeds)
+    grower.Update()
+    return itk.array_from_image(grower.GetOutput())
+
+
 def _grabcut(image: np.ndarray, marks: np.ndarray, likely: np.ndarray) -> np.ndarray:
     import cv2
 

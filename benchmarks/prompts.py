@@ -59,7 +59,7 @@ def polygon(case: Case) -> Prompts:
 
     prompts = box(case)
     around = prompts.boxes[0]
-    inside = case.truth[tuple(map(slice, around.start, around.stop))] == 1
+    inside = case.truth[around.window] == 1
     outline = max(measure.find_contours(np.pad(inside, 1)), key=len) - 1
     corners = measure.approximate_polygon(outline, 0.03 * np.sqrt(inside.sum()))
     mask = draw.polygon2mask(inside.shape, corners)
@@ -88,7 +88,9 @@ def main(data: Path, peer: bool) -> None:
         for name, kind in KINDS.items()
     }
     if peer:
-        tools["grabCut, from the box"] = lambda c: peers.grabcut_in_box(c.image, box(c).boxes[0])
+        tools["grabCut, from the box"] = lambda case: peers.grabcut_in_box(
+            case.image, box(case).boxes[0].window
+        )
 
     def mean_iou(tool: Callable[[Case], np.ndarray], cases: list[Case]) -> str:
         return f"{np.mean([iou(tool(case), case.truth) for case in cases]):.3f}"

@@ -28,7 +28,7 @@ def main(folder: Path | None) -> None:
     headings = ["Input", "IoU", "s", "MB", "random_walker's IoU", "s", "MB", "beta", "Speed-up"]
     print_table(headings, (compare(*pair) for pair in inputs(folder)))
     cube = touching_structures((256, 256, 256), (1, 1, 1), 4, 0.5, seed=0)
-    run = alone(ours, cube.image, cube.marks)
+    run = alone(ours, cube.image, cube.marks, None)
     score = iou(run.result, cube.truth)
     print(f"\n{cube.name}: IoU {score:.3f}, {run.seconds:.1f} s, {run.megabytes:.0f} MB")
 
@@ -41,7 +41,7 @@ def inputs(folder: Path | None) -> Iterator[tuple[Case, Spacing | None]]:
 
 
 def compare(case: Case, spacing: Spacing | None) -> list[object]:
-    mine = alone(partial(ours, spacing=spacing), case.image, case.marks, repeats=2)
+    mine = alone(partial(ours, background=None, spacing=spacing), case.image, case.marks, repeats=2)
     runs = {
         beta: alone(peers.random_walker, case.image, case.marks, beta, spacing) for beta in BETAS
     }

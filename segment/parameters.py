@@ -57,7 +57,7 @@ class RoleParameters:
 
 @dataclass(frozen=True)
 class FineColorParameters:
-    """The colour histogram of each finer level. The weights are beside 1 for a segment's cells."""
+    """A colour histogram of pixels. The weights are beside 1 for a segment's cells."""
 
     bins: tuple[int, ...] = (24, 20, 14)
     grey_bins: int = 64
@@ -92,13 +92,15 @@ class TracingParameters:
     Attributes:
         odds: A colour is plainly a segment's from these odds on.
         separated, explained: The least share of each label's marks, and of the picture, that is.
+        explained_in_volume: Lower, since its coarse cells lose far more.
         thin: The least share of the objects that lies within one coarse cell of the background.
         stray_marks: The most marks of other labels in a component, as a share of its own.
     """
 
     odds: float = 4.0
     separated: float = 0.9
-    explained: float = 0.8
+    explained: float = 0.95
+    explained_in_volume: float = 0.8
     thin: float = 0.55
     stray_marks: float = 0.03
 
@@ -126,7 +128,7 @@ class RelevanceParameters:
 
     varying: float = 0.1
     of_best: float = 0.4
-    shared_edges: float = 0.3
+    shared_edges: float = 0.2
     separated: float = 1.5
 
 

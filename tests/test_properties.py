@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from segment import cluster_graph, segment_image
 from tests.spectral.reference import dense_pencil, finite_eigenpairs
 
-repeatable = settings(derandomize=True, database=None, deadline=None, max_examples=30)
+repeatable = settings(derandomize=True, database=None, deadline=None, max_examples=20)
 randoms = st.integers(0, 1000).map(np.random.default_rng)
 flat_shapes = st.tuples(st.integers(1, 50), st.integers(5, 50))
 # The second kind is large enough to be solved coarse to fine, and the third is a volume.

@@ -20,29 +20,27 @@ def relevant_channels(
         pixels, labels: The marks, as flat indices and 1..k.
         background: Each other label is compared with this one, or else with the largest.
     """
-    values = graph.levels[0].at(pixels).T.astype(np.float64)
-    every, counts = tuple(range(len(values))), np.bincount(labels)
-    reference = background or int(counts.argmax() if len(counts) else 0)
-    present = np.flatnonzero(counts)
-    if len(values) == 1 or len(present) < 2 or reference not in present:
+    every, counts = tuple(range(graph.level.values.shape[-1])), np.bincount(labels, minlength=1)
+    reference, present = background or int(counts.argmax()), np.flatnonzero(counts)
+    if len(present) < 2 or reference not in present:
         return every
+    ends = [graph.cells[end[::_EDGE_STRIDE]] for end in (graph.edges.first, graph.edges.second)]
+    cells, beside = (graph.level.at(end).T.astype(np.float64, order="C") for end in ends)
+    steps = cells - beside
+    steps /= np.linalg.norm(steps, axis=1, keepdims=True) + 1e-12
+    related = np.abs(steps @ steps.T) > RELEVANCE.shared_edges
+    if related.all() or not steps.size:
+        return every
+
+    values, total = graph.levels[0].at(pixels).T.astype(np.float64), cells.var(axis=1) + 1e-12
     means = np.array([np.bincount(labels, row) for row in values]) / np.maximum(counts, 1)
     squares = (values - means[:, labels]) ** 2
     within = squares[:, labels == reference].mean(axis=1) + squares.mean(axis=1)
-
-    cells = graph.level.at(graph.cells).T.astype(np.float64)
-    steps = (
-        cells[:, graph.edges.first[::_EDGE_STRIDE]] - cells[:, graph.edges.second[::_EDGE_STRIDE]]
-    )
-    total = cells.var(axis=1) + 1e-12
     gaps = np.abs(means[:, present[present != reference]] - means[:, [reference]])
     gaps /= np.sqrt(within + 1e-3 * total)[:, None]  # Fisher's ratio, for each channel and label.
     separation = np.median(gaps, axis=1)
-    kept = (within < RELEVANCE.varying * total) | (
-        separation >= RELEVANCE.of_best * separation.max()
-    )
-    steps /= np.linalg.norm(steps, axis=1, keepdims=True) + 1e-12
-    kept |= np.abs(steps @ steps[kept].T).max(axis=1) > RELEVANCE.shared_edges
+    kept = separation >= RELEVANCE.of_best * separation.max()
+    kept |= related[kept].any(axis=0) | (within < RELEVANCE.varying * total)
     # The rest must be enough for nearly every label.
     if np.quantile(gaps[kept].max(axis=0), 0.1) < RELEVANCE.separated:
         return every

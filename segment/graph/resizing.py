@@ -27,4 +27,5 @@ def _rescale(indices: np.ndarray, length: int, new_length: int) -> np.ndarray:
 
 def nearest_places(marks: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, ...]:
     """Where each marked pixel falls in an array of another shape."""
-    return tuple(map(_rescale, np.nonzero(marks), marks.shape, shape))
+    places = np.unravel_index(np.flatnonzero(marks != 0), marks.shape)  # Faster than np.nonzero.
+    return tuple(map(_rescale, places, marks.shape, shape))

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from scipy import ndimage
 
+from segment.errors import InputError
 from segment.graph.grid import Index, Shape
 from segment.graph.pyramid import Level
 from segment.prompts import Box, Prompts, with_roles
@@ -54,6 +55,8 @@ def solve_in_boxes(
     soft = partial(box_probabilities, labels.shape, len(prompts.labels), unboxed, rest, cuts)
     if rest is not None:
         return replace(rest, labels=labels, background=prompts.background, soft=soft)
+    if not cuts:
+        raise InputError("Nothing in the box is left to be the object. Move or widen the box.")
     upsample = partial(uncropped, cuts[0], labels.shape)
     return Solution(labels, cuts[0].solution.partition, upsample, prompts.background, soft=soft)
 

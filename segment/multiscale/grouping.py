@@ -52,8 +52,8 @@ class Grouping:
         order = np.argsort(self._labels, kind="stable")
         ends = np.bincount(self._labels, minlength=len(touching) + 1).cumsum()
         samples = np.split(self._points[order] * self._spacing, ends)[1:-1]
-        # A background with no marks is put anywhere, since it touches all.
         samples = [s[:: len(s) // _POINTS_PER_LABEL + 1] for s in samples]
+        # A background with no marks is put anywhere, since it touches all.
         samples = [s if len(s) else np.zeros((1, len(self._spacing))) for s in samples]
         places, starts = np.vstack(samples), np.cumsum([0, *map(len, samples[:-1])])
         extents = np.array([np.linalg.norm(np.ptp(sample, axis=0)) for sample in samples])

@@ -9,6 +9,9 @@ from segment.graph.pyramid import Level
 from segment.multiscale.seeds import DISPUTED
 from segment.parameters import ISLANDS
 
+# Past this, islands are too costly to find. The coarser levels have been cleared of them.
+_MOST_CELLS = 2_000_000
+
 
 def remove_islands(
     labels: np.ndarray, marks: np.ndarray, background: int | None, level: Level, colors: Evidence
@@ -18,44 +21,50 @@ def remove_islands(
     An object with marks keeps none of them. Other segments keep those that are large, or that
     plainly have their colour: a hole in a handle, or the sky between two trees.
     """
+    if labels.size > _MOST_CELLS:
+        return
     objects = (labels != background) & (labels > 0) if background else labels > 0
     if not objects.any():
         return
     window = bounding_box(objects, margin=1)
     view, painted, area = labels[window], marks[window], np.count_nonzero(objects)
     corner = np.array([span.start for span in window])[:, None]
-    marked = np.flatnonzero(painted)
-    count = int(view.max())
     # The background comes last, so that the holes of an island go with it.
-    for label in sorted(range(1, count + 1), key=lambda label: label == background):
-        # Corners join an object, so that a slanting whisker stays. They then cannot join its holes.
-        touching = ndimage.generate_binary_structure(view.ndim, 1 if label == background else 3)
-        components, found = ndimage.label(view == label, touching)
-        if found < 2:
-            continue
-        seeded = np.zeros(found + 1, bool)
-        seeded[components.take(marked)[np.isin(painted.take(marked), (label, DISPUTED))]] = True
-        whole = bool(background and label != background and seeded[1:].any())
-        if label == background:  # What reaches the window's edge is no hole.
-            for axis in range(view.ndim):
-                seeded[components.take([0, -1], axis)] = True
-        seeded[0] = True
-        cells = np.flatnonzero(~seeded.take(components))
+    for label in sorted(range(1, int(view.max()) + 1), key=lambda label: label == background):
+        members, own = view == label, (painted == label) | (painted == DISPUTED)
+        cells, parts = _unmarked_components(members, own, label == background)
         if not len(cells):
             continue
-        parts = components.take(cells)
-        flat = np.ravel_multi_index(np.unravel_index(cells, view.shape) + corner, labels.shape)
-        gone = np.ones(len(cells), bool)
-        if not whole:
-            scores = colors.predict(level, flat)
-            own = scores[label - 1].copy()
-            scores[label - 1] = -np.inf
-            sizes = np.bincount(parts)
-            odds = np.bincount(parts, own - scores.max(axis=0)) / np.maximum(sizes, 1)
-            scale = area if label == background else np.count_nonzero(components)
-            plain = (odds > np.log(ISLANDS.odds)) & (sizes > ISLANDS.speck)
-            gone = ~(plain | (sizes > ISLANDS.share * scale))[parts]
-        _give_away(labels, flat[gone], parts[gone], label, level)
+        cells = np.ravel_multi_index(np.unravel_index(cells, view.shape) + corner, labels.shape)
+        if background in (None, label) or not (own & members).any():
+            whole = area if label == background else np.count_nonzero(members)
+            gone = ~_worth_keeping(colors.predict(level, cells), parts, label, whole)
+            cells, parts = cells[gone], parts[gone]
+        _give_away(labels, cells, parts, label, level)
+
+
+def _unmarked_components(
+    members: np.ndarray, marked: np.ndarray, is_background: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Their cells as flat indices, and the number of each cell's component."""
+    # Corners join an object, so that a slanting whisker stays. They then cannot join its holes.
+    structure = ndimage.generate_binary_structure(members.ndim, 1 if is_background else 3)
+    components, count = ndimage.label(members, structure)
+    seeded = np.full(count + 1, count < 2 and not is_background)
+    seeded[0] = seeded[components[marked]] = True
+    for axis in range(members.ndim * is_background):  # What reaches the edge is no hole.
+        seeded[components.take([0, -1], axis) if members.shape[axis] > 1 else 0] = True
+    cells = np.flatnonzero(~seeded.take(components)) if not seeded.all() else np.zeros(0, np.intp)
+    return cells, components.take(cells)
+
+
+def _worth_keeping(scores: np.ndarray, parts: np.ndarray, label: int, whole: int) -> np.ndarray:
+    """Whether each cell's component is a large share of `whole`, or plainly has its colour."""
+    rivals = np.delete(scores, label - 1, axis=0).max(axis=0)
+    sizes = np.bincount(parts)
+    odds = np.bincount(parts, scores[label - 1] - rivals) / np.maximum(sizes, 1)
+    plain = (odds > np.log(ISLANDS.odds)) & (sizes > ISLANDS.speck)
+    return (plain | (sizes > ISLANDS.share * whole))[parts]
 
 
 def _give_away(

@@ -21,6 +21,8 @@ class Part(IntEnum):
     BOX_BACKGROUND = 4
     LONE_OBJECT = 5
     UNMARKED_BACKGROUND = 6
+    GREY_OBJECT = 7
+    GREY_BACKGROUND = 8
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,8 @@ def find_roles(
         parts = Part.BOX_BACKGROUND, Part.BOXED_OBJECT
     elif unmarked[background - 1]:
         parts = Part.UNMARKED_BACKGROUND, Part.LONE_OBJECT
+    elif len(graph.colors) == 1:
+        parts = Part.GREY_BACKGROUND, Part.GREY_OBJECT
     else:
         parts = Part.BACKGROUND, Part.OBJECT
     chosen = np.where(labels == background, *parts)

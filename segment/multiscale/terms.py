@@ -37,12 +37,10 @@ class Terms:
         distances = np.log(self._straight_distances() + np.float32(0.02))
         self.priors: Named = {
             "constant": np.ones((1, 1), np.float32),
+            "traced": 2 * self._lengths() - 1,
             "surrounded": np.full((1, 1), 4 * roles.surrounds, np.float32),
             "nearness": -np.log(roles.distances + np.float32(0.002)),
             "distance": -distances,
-            "traced_distance": -distances * self._lengths(),
-            "grey_distance": -distances * np.float32(self._grey),
-            "from_border": np.log(self._geodesics.from_cells(graph.border) + np.float32(0.002)),
             "margin": np.log(1.02 - np.abs(graph.places).max(axis=0)),
             "off_centre": 2 * roles.off_centre,
         }
@@ -121,13 +119,12 @@ class Terms:
         )
         return {
             "appearance": scores,
-            "grey_appearance": scores * np.float32(self._grey),
             "smooth_appearance": 4 * self._near(normalized(2 * scores)),
         }
 
 
 def normalized(scores: np.ndarray) -> np.ndarray:
-    """The softmax of each column. The floor keeps out denormal numbers, which are slow."""
+    """The softmax of each column, above 0. The floor keeps out denormal numbers, which are slow."""
     odds = np.exp(np.maximum(scores - scores.max(axis=0), -30))
     return odds / odds.sum(axis=0)
 

@@ -5,7 +5,7 @@ apart, and the objects are too thin for the coarse cells, they are followed at f
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
@@ -13,6 +13,7 @@ from scipy import ndimage
 from segment.evidence.color import fit_marked_colors
 from segment.evidence.source import Evidence
 from segment.graph.coarse_graph import CoarseGraph
+from segment.graph.pyramid import Level
 from segment.multiscale.seeds import MarkedPixels
 from segment.parameters import TRACING
 from segment.prompts import Prompts
@@ -23,8 +24,7 @@ Claims = Callable[[np.ndarray], np.ndarray]
 """From flat indices to the labels that plainly have those pixels' colour, as bit masks."""
 
 
-@dataclass(frozen=True)
-class Traced:
+class Traced(NamedTuple):
     """Marks at full size, and the colours that they spread by."""
 
     marks: np.ndarray
@@ -50,19 +50,25 @@ def trace(
     def claims(pixels: np.ndarray) -> np.ndarray:
         return table.take(colors.bins_of(image, pixels))
 
-    fitting = _has(claims(marked.pixels), marked.labels)
-    seen, given = claims(sample), coarse_labels.take(graph.level.holding(sample, image))
-    found = sample[_has(seen, given) & (given != background)]
-    objects = np.append(
-        found, marked.pixels[marked.labels != background][:: counts.sum() // _PROBES + 1]
-    )
-    if (
-        (np.bincount(marked.labels, fitting)[1:] / counts).min() < TRACING.separated
-        or np.mean(seen > 0) < TRACING.explained
-        or _thinness(graph, objects, claims, background) < TRACING.thin
-    ):
+    fitting = np.bincount(marked.labels, _has(claims(marked.pixels), marked.labels))[1:] / counts
+    seen = claims(sample)
+    explained = TRACING.explained if marks.ndim == 2 else TRACING.explained_in_volume
+    if fitting.min() < TRACING.separated or np.mean(seen > 0) < explained:
         return None
+    given = coarse_labels.take(graph.level.holding(sample, image))
+    found = sample[_has(seen, given) & (given != background)]
+    painted = marked.pixels[marked.labels != background]
+    objects = np.append(found, painted[:: len(painted) // _PROBES + 1])
+    if _thinness(graph, objects, claims, background) < TRACING.thin:
+        return None
+    spread = _spread(image, marks, marked, claims)
+    return None if spread is None else Traced(spread, colors)
 
+
+def _spread(
+    image: Level, marks: np.ndarray, marked: MarkedPixels, claims: Claims
+) -> np.ndarray | None:
+    """None if a label would run into another's marks."""
     everywhere = np.empty(marks.shape, np.uint16)
     for start in range(0, marks.size, _CHUNK):
         stop = min(start + _CHUNK, marks.size)
@@ -70,11 +76,11 @@ def trace(
     if image.inside is not None:
         everywhere *= image.inside
     spread = marks.copy()
-    for label in prompts.labels:
+    for label in range(1, int(marked.labels.max()) + 1):
         if (reached := _reached(_has(everywhere, label), marked, label)) is None:
             return None
         spread[reached & (marks == 0)] = label
-    return Traced(spread, colors)
+    return spread
 
 
 def _has(claims: np.ndarray, labels: np.ndarray | int) -> np.ndarray:

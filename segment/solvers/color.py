@@ -12,7 +12,7 @@ from segment.graph.coarse_graph import CoarseGraph
 from segment.graph.pyramid import Level, build_pyramid
 from segment.multiscale.band import refine
 from segment.multiscale.boxes import solve_in_boxes
-from segment.multiscale.coarse import Model, partition_marked, partition_unmarked
+from segment.multiscale.coarse import partition_marked, partition_unmarked
 from segment.multiscale.grouping import MOST_GROUPS, Grouping, solve_in_groups, touching_labels
 from segment.multiscale.islands import remove_islands
 from segment.multiscale.seeds import MarkedPixels, detail_needed, marks_by_level, place_seeds
@@ -24,9 +24,6 @@ from segment.prompts import Prompts
 from segment.solution import Solution
 from segment.solve_log import SolveLog
 from segment.spectral.partition import Partition
-
-# Past this many cells, a level's islands are too costly to find, and only its band's specks go.
-_MOST_CELLS_FOR_ISLANDS = 2_000_000
 
 
 class ColorSolver:
@@ -56,7 +53,7 @@ class ColorSolver:
     def without_prompts(self, count: int, log: SolveLog) -> Solution:
         graph = self._graph
         with log.stage("graph"):
-            partition, cut = partition_unmarked(graph, count, self._build_model(), log)
+            partition, cut = partition_unmarked(graph, count, log)
         coarse = graph.as_grid(partition.labels)
         nothing = MarkedPixels(np.zeros(0, np.intp), np.zeros(0, np.uint8))
         if partition.labels.max() <= MOST_GROUPS:
@@ -68,9 +65,6 @@ class ColorSolver:
             groups = self._refine(grouping.groups[coarse], None, nothing, None, log)
             labels = grouping.ungroup(groups)
         return Solution(labels, partition, self._upsampler(partition, labels), normalized_cut=cut)
-
-    def _build_model(self) -> Model:
-        return Model()
 
     def _suited_to(self, marked: MarkedPixels, background: int | None) -> "ColorSolver":
         """This solver, or one on fewer channels or more cells. The last of those is kept."""
@@ -97,12 +91,10 @@ class ColorSolver:
             traced = trace(graph, coarse, prompts, marked, background) if strength else None
             if traced is None:
                 labels = self._refine(coarse, pooled, marked, background, log)
-            else:
-                blocks = replace(graph.level, steps=graph.level.factors)
-                marks, colors = traced.marks, traced.colors
-                labels = refine(
-                    coarse, blocks, self._image, marks, colors, graph.channels, log, follow=False
-                )
+            else:  # Little is left open, so one band at full size does.
+                blocks, image = replace(graph.level, steps=graph.level.factors), self._image
+                labels = refine(coarse, blocks, image, *traced, graph.channels, log, follow=False)
+                remove_islands(labels, prompts.marks, background, image, traced.colors)
         return Solution(
             labels,
             partition,
@@ -120,6 +112,7 @@ class ColorSolver:
         log: SolveLog,
     ) -> np.ndarray:
         levels, channels = self._graph.levels, self._graph.channels
+        # A small image has one level, which has no band but may have islands.
         for depth in reversed(range(max(len(levels) - 1, 1))):
             coarser, finer = levels[min(depth + 1, len(levels) - 1)], levels[depth]
             with log.stage("refine"):
@@ -131,7 +124,7 @@ class ColorSolver:
                     labels = labels.copy()
                 else:
                     labels = refine(labels, coarser, finer, painted, colors, channels, log)
-                if painted is not None and labels.size <= _MOST_CELLS_FOR_ISLANDS:
+                if painted is not None:
                     remove_islands(labels, painted, background, finer, colors)
         return labels
 
