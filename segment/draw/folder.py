@@ -155,6 +155,13 @@ class Folder:
                 self.results, self._photos, exports, self._given, overwrite, self._imported
             )
 
+    def check_exportable(self, kind: str) -> None:
+        """Refuse an export that would be empty."""
+        if not ("labels" in self._request.saving.kinds or self._exports):
+            raise InputError(f"Exports need the label files: start again with --save {kind}.")
+        if not any(self.results.glob("*.report.json")):
+            raise InputError("There is nothing to export yet: save an image first.")
+
     def _check_exports(self, exports: Collection[str], photos: Sequence[Path] = ()) -> list[str]:
         overwrite = self._request.overwrite
         return check_exports(self.results, self._photos, exports, overwrite, photos, self._imported)

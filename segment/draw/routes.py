@@ -58,6 +58,7 @@ def folder_routes(folder: Folder) -> Blueprint:
     def export() -> dict[str, Any]:
         if (kind := _field("kind", str)) not in EXPORTS:
             raise MalformedError("There is no such export: reload the page.")
+        folder.check_exportable(kind)
         return {"paths": list(map(str, folder.export(kind)))}
 
     return routes

@@ -144,6 +144,8 @@ def test_objects_are_boxed_named_reclassified_deleted_and_exported(visit, pair, 
     press(page, "ArrowDown")
     name_class(page, "cat")
     expect(brushes(page)).to_have_text(["cat", "Background", "<i>fox"])
+    page.get_by_label("Export").select_option("coco")
+    expect(page.locator("#error")).to_contain_text("save an image first")
     press(page, "s")
     page.get_by_label("Export").select_option("coco")
     expect(page.locator("#status")).to_contain_text("coco.json")

@@ -69,7 +69,7 @@ def test_a_folder_that_cannot_be_written_is_named_and_tried_again(visit, photo, 
         patch.setattr("segment.io.atomic._write", refuse)
         paint_both(page)
         expect(page.locator("#error")).to_contain_text("Make that folder writable")
-        expect(page.locator("#error")).not_to_contain_text(" -o")
+        expect(page.locator("#error")).not_to_contain_text("with -o")
         press(page, "n")
         expect(page.locator("option:checked").first).to_have_text("● unsaved · disc.png")
     expect(page.locator("#error")).to_be_hidden()

@@ -2,24 +2,24 @@
 
 import { byId, setText } from "./dom.js";
 
-let dismissed = null;
+let [shown, dismissed] = [null, null];
 
 /** `error` and `news` are about the server or the folder, and not about this image. */
 export function showMessages(image, brushes, { error, news }) {
   const problem = error ?? image.error ?? image.state?.notice ?? null;
   if (problem !== dismissed) dismissed = null;
   byId("error").hidden = problem === dismissed;
-  setText("error-text", problem ?? "");
+  shown = problem;
+  setText("error-text", inPageWords(problem ?? ""));
   const hint = image.state && !image.saved && !news && nextStep(image, brushes);
   byId("hint").hidden = !hint;
   setText("hint", hint || "");
   const notes = image.layers.result.shown?.notes ?? [];
-  const told = notes.map((note) => note.replace("--find-all", "the method Find all"));
-  setText("status", image.state ? [news ?? progress(image, Boolean(error ?? image.error)), ...told].join(" ") : "");
+  setText("status", image.state ? [news ?? progress(image, Boolean(error ?? image.error)), ...notes.map(inPageWords)].join(" ") : "");
 }
 
 export function dismissError() {
-  dismissed = byId("error-text").textContent;
+  dismissed = shown;
 }
 
 /** Whether the user agrees to replace another program's marks. */
@@ -29,6 +29,10 @@ export function askToReplace(reason) {
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "replace")));
+}
+
+function inPageWords(text) {
+  return text.replace("--find-all", "the method Find all").replace("--method color", "the method Colour");
 }
 
 function nextStep({ layers: { result }, status, log }, { list: [, background], objects, chosen }) {
