@@ -33,7 +33,7 @@ class Views:
         pixels: np.ndarray | None = None,
     ):
         self._segmented, self._colormap = segmented, colormap
-        self._flat = window or self._whole
+        self._window = window
         self._photo = self._flat(segmented.photo.display) if pixels is None else pixels
         self._labels = self._flat(segmented.result.labels)
         self._points = bool(segmented.marks and segmented.marks.prompts.points)
@@ -85,6 +85,8 @@ class Views:
         marks = self._segmented.marks
         return self._flat(marks.array) if marks else np.zeros_like(self._labels)
 
-    def _whole(self, array: np.ndarray) -> np.ndarray:
+    def _flat(self, array: np.ndarray) -> np.ndarray:
+        if self._window:
+            return self._window(array)
         slices = self._segmented.slices
         return montage(array, slices) if slices else array
