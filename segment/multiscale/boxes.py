@@ -29,7 +29,7 @@ class _Cut:
 
 
 def solve_in_boxes(
-    solve: Solve, solve_crop: Callable[[Level, Prompts], Solution], image: Level, prompts: Prompts
+    solve: Solve, solve_crop: Callable[[Index, Prompts], Solution], image: Level, prompts: Prompts
 ) -> Solution:
     """`solve` gets the segments that have no box. `solve_crop` gets one box at a time."""
     unboxed = sorted(set(prompts.labels) - {box.label for box in prompts.boxes})
@@ -45,10 +45,10 @@ def solve_in_boxes(
     cuts = []
     for box in boxes:
         window, local = crop_round(box, prompts)
-        crop = image.crop(window)
-        if (crop.mask & (local.marks != 2)).any():
-            local = replace(local, strokes=local.strokes * crop.mask)
-            cuts.append(_Cut(box.label, window, solve_crop(crop, local)))
+        inside = True if image.inside is None else image.inside[window]
+        if (inside & (local.marks != 2)).any():
+            local = replace(local, strokes=local.strokes * inside)
+            cuts.append(_Cut(box.label, window, solve_crop(window, local)))
             labels[window][cuts[-1].solution.labels == 1] = box.label
     np.copyto(labels, prompts.marks, "unsafe", prompts.marks > 0)
 

@@ -21,7 +21,7 @@ class Part(IntEnum):
     BOX_BACKGROUND = 4
     LONE_OBJECT = 5
     UNMARKED_BACKGROUND = 6
-    GREY_OBJECT = 7
+    GREY_OBJECT = 7  # In a flat picture. A volume is marked on few of its slices.
     GREY_BACKGROUND = 8
 
 
@@ -79,7 +79,7 @@ def find_roles(
         parts = Part.BOX_BACKGROUND, Part.BOXED_OBJECT
     elif unmarked[background - 1]:
         parts = Part.UNMARKED_BACKGROUND, Part.LONE_OBJECT
-    elif len(graph.colors) == 1:
+    elif len(graph.colors) == 1 and len(graph.level.shape) == 2:
         parts = Part.GREY_BACKGROUND, Part.GREY_OBJECT
     else:
         parts = Part.BACKGROUND, Part.OBJECT

@@ -19,6 +19,7 @@ from segment.parameters import TRACING
 from segment.prompts import Prompts
 
 _SAMPLES, _PROBES, _CHUNK = 4_000, 500, 1 << 18
+_LINE_GAP = 16
 
 Claims = Callable[[np.ndarray], np.ndarray]
 """From flat indices to the labels that plainly have those pixels' colour, as bit masks."""
@@ -33,7 +34,6 @@ class Traced(NamedTuple):
 
 def trace(
     graph: CoarseGraph,
-    coarse_labels: np.ndarray,
     prompts: Prompts,
     marked: MarkedPixels,
     background: int | None,
@@ -44,37 +44,70 @@ def trace(
     if background is None or not counts.all():
         return None
     sample = image.sample(_SAMPLES)
+    colors, claims, separation = _fit_claims(graph, sample, marked, background)
+    seen = claims(sample)
+    explained = TRACING.explained if marks.ndim == 2 else TRACING.explained_in_volume
+    if separation < TRACING.separated or np.mean(seen > 0) < explained:
+        return None
+    found = sample[(seen > 0) & ~_has(seen, background)]
+    painted = marked.pixels[marked.labels != background]
+    objects = np.append(found, painted[:: len(painted) // _PROBES + 1])
+    if _thinness(graph, objects, claims, background) < TRACING.thin:
+        return None
+    spread = _spread(_everywhere(image, claims), marks, marked)
+    return None if spread is None else Traced(spread, colors)
+
+
+def with_background_spread(graph: CoarseGraph, prompts: Prompts, marked: MarkedPixels) -> Prompts:
+    """Among a crowd of objects, one short stroke is too far from most of the ground to claim it.
+
+    So lines are added through the pixels that are joined to it and plainly have its colour. Unless
+    it is stated, the ground is the label whose colour is most like the picture's median.
+    """
+    image, counts = graph.levels[0], np.bincount(marked.labels)
+    sample, ground = image.sample(_SAMPLES), prompts.background
+    if ground is None:
+        usual = np.median(graph.channels.colors(image.at(sample)), axis=1, keepdims=True)
+        offsets = np.linalg.norm(graph.channels.colors(image.at(marked.pixels)) - usual, axis=0)
+        ground = int(np.argmin(np.bincount(marked.labels, offsets)[1:] / counts[1:])) + 1
+    if ground not in marked.labels:
+        return prompts
+    sides = MarkedPixels(marked.pixels, 1 + (marked.labels == ground).astype(np.uint8))
+    _, claims, separation = _fit_claims(graph, sample, sides, 2)
+    if separation < TRACING.separated:
+        return prompts
+    if (reached := _reached(_has(_everywhere(image, claims), 2), sides, 2)) is None:
+        return prompts
+    lines = ndimage.minimum_filter(reached, 3) & (prompts.marks == 0)
+    lines[..., np.arange(image.shape[-2]) % _LINE_GAP > 0, :] = False
+    return Prompts(np.where(lines, ground, prompts.marks), prompts.segments)
+
+
+def _fit_claims(
+    graph: CoarseGraph, sample: np.ndarray, marked: MarkedPixels, background: int
+) -> tuple[Evidence, Claims, float]:
+    """The marks' colours, their claims, and the least share of a label's marks that it claims."""
+    image = graph.levels[0]
     colors = fit_marked_colors(graph.channels, image, sample, marked.pixels, marked.labels)
     table = _claims_by_bin(colors.table, background)
 
     def claims(pixels: np.ndarray) -> np.ndarray:
         return table.take(colors.bins_of(image, pixels))
 
-    fitting = np.bincount(marked.labels, _has(claims(marked.pixels), marked.labels))[1:] / counts
-    seen = claims(sample)
-    explained = TRACING.explained if marks.ndim == 2 else TRACING.explained_in_volume
-    if fitting.min() < TRACING.separated or np.mean(seen > 0) < explained:
-        return None
-    given = coarse_labels.take(graph.level.holding(sample, image))
-    found = sample[_has(seen, given) & (given != background)]
-    painted = marked.pixels[marked.labels != background]
-    objects = np.append(found, painted[:: len(painted) // _PROBES + 1])
-    if _thinness(graph, objects, claims, background) < TRACING.thin:
-        return None
-    spread = _spread(image, marks, marked, claims)
-    return None if spread is None else Traced(spread, colors)
+    fitting = np.bincount(marked.labels, _has(claims(marked.pixels), marked.labels))
+    return colors, claims, float((fitting[1:] / np.bincount(marked.labels)[1:]).min())
 
 
-def _spread(
-    image: Level, marks: np.ndarray, marked: MarkedPixels, claims: Claims
-) -> np.ndarray | None:
+def _everywhere(image: Level, claims: Claims) -> np.ndarray:
+    found = np.empty(image.shape, np.uint16)
+    for start in range(0, found.size, _CHUNK):
+        stop = min(start + _CHUNK, found.size)
+        found.ravel()[start:stop] = claims(np.arange(start, stop))
+    return found if image.inside is None else found * image.inside
+
+
+def _spread(everywhere: np.ndarray, marks: np.ndarray, marked: MarkedPixels) -> np.ndarray | None:
     """None if a label would run into another's marks."""
-    everywhere = np.empty(marks.shape, np.uint16)
-    for start in range(0, marks.size, _CHUNK):
-        stop = min(start + _CHUNK, marks.size)
-        everywhere.ravel()[start:stop] = claims(np.arange(start, stop))
-    if image.inside is not None:
-        everywhere *= image.inside
     spread = marks.copy()
     for label in range(1, int(marked.labels.max()) + 1):
         if (reached := _reached(_has(everywhere, label), marked, label)) is None:

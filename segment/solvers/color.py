@@ -9,6 +9,7 @@ from segment.evidence.color import fit_colors
 from segment.evidence.lookalikes import lookalike_notes
 from segment.evidence.relevance import relevant_channels
 from segment.graph.coarse_graph import CoarseGraph
+from segment.graph.grid import Index
 from segment.graph.pyramid import Level, build_pyramid
 from segment.multiscale.band import refine
 from segment.multiscale.boxes import solve_in_boxes
@@ -17,7 +18,7 @@ from segment.multiscale.grouping import MOST_GROUPS, Grouping, solve_in_groups, 
 from segment.multiscale.islands import remove_islands
 from segment.multiscale.seeds import MarkedPixels, detail_needed, marks_by_level, place_seeds
 from segment.multiscale.terms import Terms
-from segment.multiscale.tracing import trace
+from segment.multiscale.tracing import trace, with_background_spread
 from segment.multiscale.upsampling import upsample_field
 from segment.options import Options
 from segment.prompts import Prompts
@@ -34,19 +35,17 @@ class ColorSolver:
         levels = [image] if options.full_resolution else build_pyramid(image, detail)
         self._graph = CoarseGraph(levels, detail)
         self._variant: tuple[object, ColorSolver] | None = None
+        self._crops: dict[object, Solution] = {}
 
     def with_prompts(self, prompts: Prompts, log: SolveLog) -> Solution:
-        def solve_crop(crop: Level, boxed: Prompts) -> Solution:
-            return ColorSolver(crop, self._options)._solve(boxed, log)
-
         if prompts.boxes:
-            return solve_in_boxes(
-                partial(self.with_prompts, log=log), solve_crop, self._image, prompts
-            )
+            return self._in_boxes(prompts, log)
         marked = MarkedPixels.of(prompts.marks)
         solver = self._suited_to(marked, prompts.background)
         if len(prompts.segments) <= MOST_GROUPS:
             return solver._solve(prompts, log, marked)
+        prompts = with_background_spread(solver._graph, prompts, marked)
+        marked = MarkedPixels.of(prompts.marks)
         touching = touching_labels(solver._graph, marked, len(prompts.segments))
         return solve_in_groups(solver._solve, prompts, self._image.spacing, log, touching)
 
@@ -65,6 +64,19 @@ class ColorSolver:
             groups = self._refine(grouping.groups[coarse], None, nothing, None, log)
             labels = grouping.ungroup(groups)
         return Solution(labels, partition, self._upsampler(partition, labels), normalized_cut=cut)
+
+    def _in_boxes(self, prompts: Prompts, log: SolveLog) -> Solution:
+        """Boxes whose prompts are as in the last call are not solved again."""
+        earlier, self._crops = self._crops, {}
+
+        def solve_crop(window: Index, boxed: Prompts) -> Solution:
+            key = str(window), boxed.boxes, boxed.marks.tobytes()
+            if key not in earlier:
+                crop = ColorSolver(self._image.crop(window), self._options)
+                earlier[key] = crop._solve(boxed, log)
+            return self._crops.setdefault(key, earlier[key])
+
+        return solve_in_boxes(partial(self.with_prompts, log=log), solve_crop, self._image, prompts)
 
     def _suited_to(self, marked: MarkedPixels, background: int | None) -> "ColorSolver":
         """This solver, or one on fewer channels or more cells. The last of those is kept."""
@@ -88,7 +100,7 @@ class ColorSolver:
             partition = partition_marked(terms, strength, log)
         coarse, background = graph.as_grid(partition.labels), terms.roles.background
         with log.stage("refine"):
-            traced = trace(graph, coarse, prompts, marked, background) if strength else None
+            traced = trace(graph, prompts, marked, background) if strength else None
             if traced is None:
                 labels = self._refine(coarse, pooled, marked, background, log)
             else:  # Little is left open, so one band at full size does.

@@ -22,7 +22,7 @@ def discs(side, pitch, random):
 
 
 @pytest.mark.parametrize("stated", [1, None])
-@pytest.mark.parametrize(("side", "length"), [(4, 1), (4, 60), (7, 10)])
+@pytest.mark.parametrize(("side", "length"), [(4, 1), (4, 60), (16, 10)])
 def test_a_short_background_stroke_is_enough(side, length, stated):
     truth, marks = discs(side, 400 // side, np.random.default_rng(length))
     marks[1, 30 : 30 + length] = 1

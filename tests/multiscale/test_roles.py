@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage
 
-from segment import segment_image
+from segment import Segmenter, segment_image
 from segment.prompts import Box, Prompts, with_roles
 from tests.scenes import ball, disc_scene, overlap, photo_of, sample, two_labels, worst_overlap
 
@@ -78,6 +78,17 @@ def test_overlapping_boxes_each_get_their_own_object():
     assert_array_equal(result.probabilities.argmax(axis=0) + 1, result.labels)
     assert_allclose(result.probabilities.sum(axis=0), 1, atol=1e-5)
     assert result.indicator.shape == truth.shape
+
+
+def test_only_the_box_whose_marks_changed_is_solved_again():
+    photo, marks, _ = disc_scene()
+    boxes, segmenter = [(95, 55, 225, 185), (5, 5, 60, 60)], Segmenter(photo)
+    first = segmenter.segment(boxes=boxes)
+    marks = np.zeros_like(marks)
+    marks[100:110, 150:170] = 2
+    again = segmenter.segment(marks, boxes=boxes, background=2)
+    assert len(again.solves) < len(first.solves)
+    assert_array_equal(again.labels, segment_image(photo, marks, boxes=boxes, background=2).labels)
 
 
 def test_a_rough_outline_is_snapped_to_the_edges():
