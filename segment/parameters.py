@@ -43,7 +43,7 @@ class RoleParameters:
         outward, border: In its score, on how far out its marks lie and on its share of the border.
         second_label: Added to the score of label 2, which is most often meant as the background.
         full_lead: The lead in that score of marks that go all round the object.
-        share_of_border: What it needs among three segments or more.
+        share_of_border, share_in_crowd: What it needs among three segments or more, and among ten.
         middle_of_box: How much of a box's width is presumed to be the object.
     """
 
@@ -52,6 +52,7 @@ class RoleParameters:
     second_label: float = 2.0
     full_lead: float = 14.0
     share_of_border: float = 0.6
+    share_in_crowd: float = 0.4
     middle_of_box: float = 0.35
 
 

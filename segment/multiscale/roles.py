@@ -7,6 +7,7 @@ import numpy as np
 
 from segment.graph.coarse_graph import CoarseGraph
 from segment.graph.geodesics import Geodesics
+from segment.multiscale.grouping import MOST_GROUPS
 from segment.parameters import ROLES
 from segment.prompts import Box, Prompts
 
@@ -21,7 +22,7 @@ class Part(IntEnum):
     BOX_BACKGROUND = 4
     LONE_OBJECT = 5
     UNMARKED_BACKGROUND = 6
-    GREY_OBJECT = 7  # In a flat picture. A volume is marked on few of its slices.
+    GREY_OBJECT = 7  # Stays near its marks, so not for a volume that is marked on a few slices.
     GREY_BACKGROUND = 8
 
 
@@ -65,6 +66,7 @@ def find_roles(
     distances = np.stack([geodesics.from_cells(cells) for cells in sources])
     border_shares = np.mean(distances[:, graph.border].argmin(axis=0) + 1 == labels[:, None], 1)
 
+    crowd = len(labels) >= MOST_GROUPS
     if len(labels) == 2:
         lead = _lead(graph, sources, border_shares)
         background = stated or (2 if lead + ROLES.second_label > 0 else 1)
@@ -72,14 +74,15 @@ def find_roles(
     else:  # Red is often just one more region, so a stated background must look like one too.
         background = stated or int(border_shares.argmax()) + 1
         surrounds = float(border_shares[background - 1])
-        if surrounds < ROLES.share_of_border and not unmarked[background - 1]:
+        least = ROLES.share_in_crowd if crowd else ROLES.share_of_border
+        if surrounds < least and not unmarked[background - 1]:
             return Roles(sources, distances, None, 0, np.full(len(labels), Part.REGION), off_centre)
 
     if prompts.boxes:
         parts = Part.BOX_BACKGROUND, Part.BOXED_OBJECT
     elif unmarked[background - 1]:
         parts = Part.UNMARKED_BACKGROUND, Part.LONE_OBJECT
-    elif len(graph.colors) == 1 and len(graph.level.shape) == 2:
+    elif len(graph.colors) == 1 and (crowd or len(graph.level.shape) == 2):
         parts = Part.GREY_BACKGROUND, Part.GREY_OBJECT
     else:
         parts = Part.BACKGROUND, Part.OBJECT
