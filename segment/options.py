@@ -18,7 +18,7 @@ class Options:
     """How to segment.
 
     Attributes:
-        method: Where the graph comes from: colour, the paper's contours, or learned features.
+        method: What to go by: colour, the paper's contours, or SAM 2's proposals.
         segments: Without marks, how many segments to find.
         appearance: How strongly pixels join the segment that they look like; 0 turns it off.
         full_resolution: Solve on all pixels at once, instead of coarse to fine.

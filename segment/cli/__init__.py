@@ -59,6 +59,7 @@ def main() -> None:
     """
     # The solver runs BLAS on one thread, and starting the others slows numpy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # torch then has fewer page faults.
     silence_libraries()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A file name that the console cannot show must not fail a finished job.
