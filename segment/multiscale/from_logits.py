@@ -10,7 +10,7 @@ from segment.evidence.color import fit_colors
 from segment.evidence.sam_field import LogitField
 from segment.evidence.source import Evidence, Scale
 from segment.graph.coarse_graph import CoarseGraph, edge_weights
-from segment.graph.grid import Edges, Shape, boundaries, dilate, upsample
+from segment.graph.grid import Edges, Shape, boundaries, upsample
 from segment.graph.pyramid import Level
 from segment.multiscale.band import solve_band
 from segment.multiscale.grouping import MOST_GROUPS, Grouping
@@ -27,21 +27,21 @@ from segment.spectral.partition import Partition
 @dataclass(frozen=True)
 class LogitParameters:
     """Attributes:
-    band: For the solves. Its links are strong, since weak ones lose what the network knows.
     margin: A cell is left to the graph where another segment's logit comes this close.
     color: On the log-likelihood of a cell's colour, beside the logits.
     cells: A logit counts in full for so many cells, and is shared out among more.
     """
 
-    band: BandParameters = BandParameters(
-        sharpness=2.0, likelihood_barrier=0.0, link=0.3, link_power=1.0, parent_link=1e-4
-    )
     margin: float = 5.0
     color: float = 0.5
     cells: float = 2.5
 
 
 LOGITS = LogitParameters()
+# Its links are strong, since weak ones lose what the network knows.
+LOGIT_BAND = BandParameters(
+    sharpness=2.0, likelihood_barrier=0.0, link=0.3, link_power=1.0, parent_link=1e-4
+)
 
 
 def solve_from_logits(
@@ -124,7 +124,7 @@ def _decide(
     choices = np.sort([own, (scores.argmax(axis=0) + 1).astype(np.uint8)], axis=0)
     steps = field.steps(level.factors)
     share = min(1.0, LOGITS.cells / float(np.prod(steps)))
-    parameters = replace(LOGITS.band, link=LOGITS.band.link * share * strength)
+    parameters = replace(LOGIT_BAND, link=LOGIT_BAND.link * share * strength)
     colors = fit_colors(graph.channels, labels, level, level, (band[:0], own[:0]), LOGITS.color)
     evidence = _WithColors(field, colors)
     labels.ravel()[band], components = solve_band(
@@ -139,14 +139,14 @@ def _partition(field: LogitField, graph: CoarseGraph, strength: float, log: Solv
     A segment may have no marked cell, so one further vertex stands for each.
     """
     cells, count = len(graph.cells), len(field.logits)
-    barriers = LOGITS.band.sharpness * graph.contrast(graph.colors, 0.0)
+    barriers = LOGIT_BAND.sharpness * graph.contrast(graph.colors, 0.0)
     edges = Edges(graph.edges.first, graph.edges.second, cells + count)
     weights = edges.graph(edge_weights(barriers, graph.conductance))
     links = np.zeros((count, cells + count))
     links[:, :cells] = softmax(field.predict(graph.level, graph.cells), axis=0)
     anchors = np.pad(np.arange(1, count + 1, dtype=np.uint8), (cells, 0))
     with log.stage("solve"):
-        solved = FastGE(weights, anchors, log.settings(), LOGITS.band.link * strength * links)
+        solved = FastGE(weights, anchors, log.settings(), LOGIT_BAND.link * strength * links)
         log.record(graph.stage, solved.pairs)
         return solved.by_membership()
 

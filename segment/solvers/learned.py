@@ -30,8 +30,9 @@ _BY_COLOR = "SAM 2 found nothing that fits the marks, so the colour method was u
 @dataclass(frozen=True)
 class LearnedParameters:
     """Attributes:
-    color, color_offset, blur: The logit that a segment gains where the colour method puts it,
-        that it loses everywhere, and the blur of both in cells.
+    color: The step in a segment's logit where the colour method's region for it ends.
+    color_without_rest: The same, where colour has to share out whatever no mask claims.
+    blur: Of that step, in cells.
     misfit: The share of a segment's strokes on the wrong side at which SAM has failed.
     grey_misfit, grey_stability: The same before corrections, and the least stability, in
         pictures that are not RGB. SAM was trained on photos, so there it must be plainly right.
@@ -40,8 +41,8 @@ class LearnedParameters:
     walk_sharpness, walk_floor: Without prompts, on an edge's contrast, and its least weight.
     """
 
-    color: float = 2.0
-    color_offset: float = 0.7
+    color: float = 1.0
+    color_without_rest: float = 2.0
     blur: float = 4.0
     misfit: float = 0.4
     grey_misfit: float = 0.05
@@ -75,10 +76,11 @@ class LearnedSolver:
         boxed = {box.label for box in prompts.boxes}
         _smaller_in_front([logits for label, logits in objects.items() if label in boxed])
         logits = np.zeros((len(prompts.labels), GRID, GRID), np.float32)
+        step = LEARNED.color if rest else LEARNED.color_without_rest
         for label, estimate in objects.items():
             logits[label - 1] = estimate
             if regions is not None:
-                gain = LEARNED.color * (regions == label) - LEARNED.color_offset
+                gain = step * ((regions == label) - 0.5)
                 logits[label - 1] += ndimage.gaussian_filter(gain, LEARNED.blur)
         field, strength = LogitField(logits, self._image.shape), self._options.appearance
         solution = solve_from_logits(field, prompts.marks, self._graph, strength, log)
