@@ -43,6 +43,8 @@ class RoleParameters:
         outward, border: In its score, on how far out its marks lie and on its share of the border.
         second_label: Added to the score of label 2, which is most often meant as the background.
         full_lead: The lead in that score of marks that go all round the object.
+        clear_lead: Below this lead, a drawing has no background unless one is stated.
+        plain_contrast: In a drawing, nine edges in ten have less than this share of the mean.
         share_of_border, share_in_crowd: What it needs among three segments or more, and among ten.
         middle_of_box: How much of a box's width is presumed to be the object.
     """
@@ -51,6 +53,8 @@ class RoleParameters:
     border: float = 4.0
     second_label: float = 2.0
     full_lead: float = 14.0
+    clear_lead: float = 4.0
+    plain_contrast: float = 0.5
     share_of_border: float = 0.6
     share_in_crowd: float = 0.4
     middle_of_box: float = 0.35

@@ -47,9 +47,8 @@ def links_of(terms: Terms, posterior: np.ndarray, weights: Round) -> tuple[np.nd
         np.exp(np.array(weights[name], np.float32))[terms.roles.parts, None]
         for name in ("log_total", "log_power")
     )
-    power = power * min(
-        1, 20 / len(posterior) ** 2
-    )  # Among many segments a high posterior is rarer.
+    # Among many segments a high posterior is rarer.
+    power = power * min(1, 20 / len(posterior) ** 2)
     # Scaled so that links reach over the same part of the image at any size.
     scale = total / terms.graph.cells_across**2
     return scale * np.exp(np.maximum(power * np.log(posterior), -30)), power

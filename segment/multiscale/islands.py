@@ -27,7 +27,7 @@ def remove_islands(
     if not objects.any():
         return
     window = bounding_box(objects, margin=1)
-    view, painted, area = labels[window], marks[window], np.count_nonzero(objects)
+    view, painted, area = labels[window], marks[window], int(np.count_nonzero(objects))
     corner = np.array([span.start for span in window])[:, None]
     # The background comes last, so that the holes of an island go with it.
     for label in sorted(range(1, int(view.max()) + 1), key=lambda label: label == background):
@@ -37,7 +37,7 @@ def remove_islands(
             continue
         cells = np.ravel_multi_index(np.unravel_index(cells, view.shape) + corner, labels.shape)
         if background in (None, label) or not (own & members).any():
-            whole = area if label == background else np.count_nonzero(members)
+            whole = area if label == background else int(np.count_nonzero(members))
             gone = ~_worth_keeping(colors.predict(level, cells), parts, label, whole)
             cells, parts = cells[gone], parts[gone]
         _give_away(labels, cells, parts, label, level)

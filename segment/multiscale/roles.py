@@ -71,12 +71,15 @@ def find_roles(
         lead = _lead(graph, sources, border_shares)
         background = stated or (2 if lead + ROLES.second_label > 0 else 1)
         surrounds = float(np.clip(lead * (2 * background - 3) / ROLES.full_lead, 0, 1))
+        # A photo gains even from a guess. A drawing needs none, and a wrong one costs a region.
+        equal = not stated and abs(lead) < ROLES.clear_lead and _is_plain(graph)
     else:  # Red is often just one more region, so a stated background must look like one too.
         background = stated or int(border_shares.argmax()) + 1
         surrounds = float(border_shares[background - 1])
         least = ROLES.share_in_crowd if crowd else ROLES.share_of_border
-        if surrounds < least and not unmarked[background - 1]:
-            return Roles(sources, distances, None, 0, np.full(len(labels), Part.REGION), off_centre)
+        equal = surrounds < least and not unmarked[background - 1]
+    if equal:
+        return Roles(sources, distances, None, 0, np.full(len(labels), Part.REGION), off_centre)
 
     if prompts.boxes:
         parts = Part.BOX_BACKGROUND, Part.BOXED_OBJECT
@@ -102,6 +105,11 @@ def _lead(graph: CoarseGraph, sources: np.ndarray, border_shares: np.ndarray) ->
         for places, share in zip((graph.places[:, s] for s in sources), border_shares, strict=True)
     )
     return float(second - first)
+
+
+def _is_plain(graph: CoarseGraph) -> bool:
+    """Whether nearly all of the contrast lies on a few edges, as in a drawing."""
+    return bool(np.quantile(graph.contrast(graph.colors, 0), 0.9) < ROLES.plain_contrast)
 
 
 def _off_centre(graph: CoarseGraph, box: Box) -> np.ndarray:

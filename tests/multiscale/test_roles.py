@@ -27,7 +27,7 @@ def test_the_label_that_goes_round_the_other_is_reported_as_the_background(outer
     assert segment_image(photo, np.array([0, 3 - outer, outer])[marks]).background == outer
 
 
-@pytest.mark.parametrize(("band", "stated"), [(1, True), (1, False), (2, True)])
+@pytest.mark.parametrize(("band", "stated"), [(1, True), (1, False), (2, True), (2, False)])
 def test_a_band_across_the_picture_leaves_the_far_side_alone(band, stated):
     inside = np.zeros((300, 400), bool)
     inside[110:190] = True
