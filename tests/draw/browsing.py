@@ -5,7 +5,6 @@ import shutil
 import threading
 import time
 from contextlib import contextmanager
-from functools import partial
 
 from playwright.sync_api import sync_playwright
 
@@ -101,23 +100,30 @@ def touch(page, *steps):
     settle(page)
 
 
-def hold(page, pattern):
-    """Keeps back the answer to the next such request. Calling the result waits until it has."""
-    held = []
+def hold(page, part):
+    """Keeps back the answer to the next request whose address has this part."""
+    page.evaluate(
+        """(part) => {
+            const original = fetch;
+            window.fetch = async (address, options) => {
+                if (!address.includes(part)) return original(address, options);
+                window.fetch = original;
+                const answer = await original(address, options);
+                await new Promise((resolve) => (window.release = resolve));
+                return answer;
+            };
+        }""",
+        part,
+    )
 
-    def keep(route):
-        if held:
-            return route.continue_()
-        held.append(route)
-        held.append(route.fetch(timeout=0))
-        page.evaluate("document.body.dataset.held = 1")
 
-    def wait():
-        page.wait_for_selector("body[data-held]")
-        return partial(held[0].fulfill, response=held[1])
+def wait_until_held(page):
+    page.wait_for_function("() => 'release' in window")
 
-    page.route(pattern, keep)
-    return wait
+
+def release(page):
+    wait_until_held(page)
+    page.evaluate("() => release()")
 
 
 def shown(page, canvas="picture"):

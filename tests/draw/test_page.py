@@ -17,10 +17,12 @@ from tests.draw.browsing import (
     paint,
     paint_both,
     press,
+    release,
     settle,
     shown,
     stored,
     touch,
+    wait_until_held,
 )
 
 
@@ -159,13 +161,13 @@ def test_all_of_it_can_be_used_by_touch_on_a_phone(visit, photo, out, width, hei
 def test_drawing_goes_on_during_a_solve_and_its_late_answer_does_not_stay(visit, photo, marks):
     save(marks, disc_marks())
     page = visit(photo)
-    held = hold(page, "**/overlay?*")
+    hold(page, "/overlay")
     drag(page, (54, 14), (54, 34))
-    release = held()
+    wait_until_held(page)
     with page.expect_response("**/edits"):
         drag(page, (8, 14), (8, 34))
     assert len(stored(photo)) == 2
-    release()
+    release(page)
     settle(page)
     assert shown(page) == shown(visit(photo))
 
@@ -227,10 +229,11 @@ def test_a_rough_result_gives_way_to_the_exact_one(visit, photo, monkeypatch):
     monkeypatch.setattr("segment.draw.solver._MOST_SOLVED_DIRECTLY", 1000)
     monkeypatch.setattr("segment.draw.solver._PREVIEW_PIXELS", 800)
     page = visit(photo)
-    held = hold(page, "**/refine?*")
+    hold(page, "/refine")
     paint(page, "1", *INSIDE)
-    release, rough = held(), shown(page)
+    wait_until_held(page)
+    rough = shown(page)
     assert color_at(page, 8, 24)[2] < 45
-    release()
+    release(page)
     page.wait_for_selector("#stage:not(.rough)")
     assert shown(page) != rough

@@ -19,8 +19,10 @@ from tests.draw.browsing import (
     paint,
     paint_both,
     press,
+    release,
     settle,
     shown,
+    wait_until_held,
 )
 
 LEFT, RIGHT = ((14, 6), (50, 42)), ((78, 6), (114, 42))
@@ -82,14 +84,13 @@ def test_done_and_saved_hold_only_while_a_batch_would_agree(visit, folder, photo
 def test_next_waits_for_a_save_and_the_list_follows_a_stroke_made_meanwhile(visit, folder):
     page = visit(folder)
     paint(page, "1", *INSIDE)
-    held = hold(page, "**/save?*")
+    hold(page, "/save")
     page.keyboard.press("s")
-    release = held()
+    wait_until_held(page)
     drag(page, (32, 18))
     page.keyboard.press("n")
     expect(listed(page)).to_have_text("● unsaved · disc.png")
-    with page.expect_request("**/prepare?*"):
-        release()
+    release(page)
     expect(page.locator("#images option")).to_have_text(
         ["● unsaved · disc.png", "○ no marks · other.png"]
     )
@@ -100,10 +101,10 @@ def test_a_save_that_fails_is_shown_and_not_left_behind(visit, folder, out):
     theirs = save(out / "disc.labels.png", disc_marks()).read_bytes()
     page = visit(folder)
     paint(page, "1", *INSIDE)
-    held = hold(page, "**/save?*")
+    hold(page, "/save")
     page.keyboard.press("s")
     page.keyboard.press("n")
-    held()()
+    release(page)
     settle(page)
     expect(page.locator("#error")).to_contain_text("--overwrite")
     expect(listed(page)).to_contain_text("disc.png")
