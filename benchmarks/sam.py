@@ -64,7 +64,7 @@ def _in_process(case: Case) -> tuple[float, float, float]:
 def _commands(case: Case) -> tuple[float, float]:
     with TemporaryDirectory() as folder:
         photo, marks = case.write(Path(folder))
-        options = "--method", "learned", "--save", "labels", "-o", Path(folder, "out")
+        options = "--method", "learned", "--only", "labels", "-o", Path(folder, "out")
         ours = command(SEGMENT, "run", photo, *options, repeats=2)
         script = sys.executable, sam_peer.__file__, photo, marks, Path(folder, "peer.png")
         return ours.seconds, command(*script, repeats=2).seconds

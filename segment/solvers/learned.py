@@ -36,8 +36,8 @@ class LearnedParameters:
     misfit: The share of a segment's strokes on the wrong side at which SAM has failed.
     grey_misfit, grey_stability: The same before corrections, and the least stability, in
         pictures that are not RGB. SAM was trained on photos, so there it must be plainly right.
-    border, border_unstated: The share of the border that makes a label the rest: the stated
-        background among several, and the first of two labels that have no roles.
+    border: The share of the border that makes a label the rest: the stated background among
+        several, or the first of two labels that have no roles.
     walk_sharpness, walk_floor: Without prompts, on an edge's contrast, and its least weight.
     """
 
@@ -47,8 +47,7 @@ class LearnedParameters:
     misfit: float = 0.4
     grey_misfit: float = 0.05
     grey_stability: float = 0.6
-    border: float = 0.5
-    border_unstated: float = 0.7
+    border: float = 0.7
     walk_sharpness: float = 4.0
     walk_floor: float = 5e-5
 
@@ -164,9 +163,10 @@ def _the_rest(prompts: Prompts, regions: np.ndarray) -> int | None:
     Among several regions, a background that holds little of the border is just one more.
     """
     border = np.concatenate([regions[0], regions[-1], regions[:, 0], regions[:, -1]])
-    shares = np.bincount(border, minlength=len(prompts.labels) + 1)[1:] / max(np.sum(border > 0), 1)
+    counts = np.bincount(border, minlength=len(prompts.labels) + 1)[1:]
+    shares = counts / (counts.sum() or 1)
     if len(shares) == 2:
-        return prompts.background or (1 if shares[0] > LEARNED.border_unstated else 2)
+        return prompts.background or (1 if shares[0] > LEARNED.border else 2)
     if prompts.background and shares[prompts.background - 1] > LEARNED.border:
         return prompts.background
     return None
