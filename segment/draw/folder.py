@@ -188,7 +188,7 @@ class Folder:
         pairs = pair_folder(self._photos).pairs
         if not pairs:
             raise InputError(f"There are no images in {self._photos}: name a folder that has some.")
-        clashes = {}
+        clashes: dict[Path, str] = {}
         for group in collisions(pairs):
             names = " and ".join(pair.photo.name for pair in group)
             why = f"{names} would share their marks: rename one, and start again."
