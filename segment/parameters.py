@@ -45,17 +45,19 @@ class RoleParameters:
         full_lead: The lead in that score of marks that go all round the object.
         clear_lead: Below this lead, a drawing has no background unless one is stated.
         plain_contrast: In a drawing, nine edges in ten have less than this share of the mean.
-        share_of_border, share_in_crowd: What it needs among three segments or more, and among ten.
+        share_of_border: What it needs among three segments or more.
+        share_if_stated, share_in_crowd: The same where it is stated, and among ten.
         middle_of_box: How much of a box's width is presumed to be the object.
     """
 
     outward: float = 8.0
     border: float = 4.0
-    second_label: float = 2.0
+    second_label: float = 3.5
     full_lead: float = 14.0
     clear_lead: float = 4.0
     plain_contrast: float = 0.5
-    share_of_border: float = 0.6
+    share_of_border: float = 0.85
+    share_if_stated: float = 0.6
     share_in_crowd: float = 0.4
     middle_of_box: float = 0.35
 

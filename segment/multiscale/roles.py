@@ -76,7 +76,8 @@ def find_roles(
     else:  # Red is often just one more region, so a stated background must look like one too.
         background = stated or int(border_shares.argmax()) + 1
         surrounds = float(border_shares[background - 1])
-        least = ROLES.share_in_crowd if crowd else ROLES.share_of_border
+        least = ROLES.share_if_stated if stated else ROLES.share_of_border
+        least = ROLES.share_in_crowd if crowd else least
         equal = surrounds < least and not unmarked[background - 1]
     if equal:
         return Roles(sources, distances, None, 0, np.full(len(labels), Part.REGION), off_centre)

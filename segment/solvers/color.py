@@ -107,13 +107,10 @@ class ColorSolver:
                 blocks, image = replace(graph.level, steps=graph.level.factors), self._image
                 labels = refine(coarse, blocks, image, *traced, graph.channels, log, follow=False)
                 remove_islands(labels, prompts.marks, background, image, traced.colors)
-        return Solution(
-            labels,
-            partition,
-            self._upsampler(partition, labels),
-            prompts.background or background,
-            notes=lookalike_notes(graph.level, graph.channels, coarse, prompts),
-        )
+        # Equal regions leave nothing out.
+        notes = lookalike_notes(graph.level, graph.channels, coarse, prompts) if background else ()
+        upsample = self._upsampler(partition, labels)
+        return Solution(labels, partition, upsample, prompts.background or background, notes=notes)
 
     def _refine(
         self,
