@@ -107,8 +107,8 @@ class ColorSolver:
                 blocks, image = replace(graph.level, steps=graph.level.factors), self._image
                 labels = refine(coarse, blocks, image, *traced, graph.channels, log, follow=False)
                 remove_islands(labels, prompts.marks, background, image, traced.colors)
-        # Equal regions leave nothing out.
-        notes = lookalike_notes(graph.level, graph.channels, coarse, prompts) if background else ()
+        alone = len(prompts.segments) == 2  # Several objects were picked out one by one.
+        notes = lookalike_notes(graph.level, graph.channels, coarse, prompts) if alone else ()
         upsample = self._upsampler(partition, labels)
         return Solution(labels, partition, upsample, prompts.background or background, notes=notes)
 
