@@ -31,23 +31,26 @@ _BY_COLOR = "SAM 2 found nothing that fits the marks, so the colour method was u
 class LearnedParameters:
     """Attributes:
     color: The step in a segment's logit where the colour method's region for it ends.
-    color_without_rest: The same, where colour has to share out whatever no mask claims.
+    color_among_several: The same with three or more segments, whose masks leave more unclaimed.
     blur: Of that step, in cells.
     misfit: The share of a segment's strokes on the wrong side at which SAM has failed.
     grey_misfit, grey_stability: The same before corrections, and the least stability, in
         pictures that are not RGB. SAM was trained on photos, so there it must be plainly right.
-    border: The share of the border that makes a label the rest: the stated background among
-        several, or the first of two labels that have no roles.
+    border, border_unstated: The share of the border that makes a label the rest: the stated
+        background among several, and the first of two labels that have no roles.
+    seam: The rest's logit between two objects that nearly touch, where each mask stops short.
     walk_sharpness, walk_floor: Without prompts, on an edge's contrast, and its least weight.
     """
 
     color: float = 1.0
-    color_without_rest: float = 2.0
+    color_among_several: float = 2.0
     blur: float = 4.0
     misfit: float = 0.4
     grey_misfit: float = 0.05
     grey_stability: float = 0.6
-    border: float = 0.7
+    border: float = 0.5
+    border_unstated: float = 0.7
+    seam: float = -3.0
     walk_sharpness: float = 4.0
     walk_floor: float = 5e-5
 
@@ -75,12 +78,14 @@ class LearnedSolver:
         boxed = {box.label for box in prompts.boxes}
         _smaller_in_front([logits for label, logits in objects.items() if label in boxed])
         logits = np.zeros((len(prompts.labels), GRID, GRID), np.float32)
-        step = LEARNED.color if rest else LEARNED.color_without_rest
+        step = LEARNED.color if len(logits) == 2 else LEARNED.color_among_several
         for label, estimate in objects.items():
             logits[label - 1] = estimate
             if regions is not None:
-                gain = step * ((regions == label) - 0.5)
+                gain = step * (regions == label) - LEARNED.color / 2
                 logits[label - 1] += ndimage.gaussian_filter(gain, LEARNED.blur)
+        if rest and len(objects) > 1:
+            logits[rest - 1][_seams(logits)] = LEARNED.seam
         field, strength = LogitField(logits, self._image.shape), self._options.appearance
         solution = solve_from_logits(field, prompts.marks, self._graph, strength, log)
         return replace(solution, background=prompts.background)
@@ -166,10 +171,16 @@ def _the_rest(prompts: Prompts, regions: np.ndarray) -> int | None:
     counts = np.bincount(border, minlength=len(prompts.labels) + 1)[1:]
     shares = counts / (counts.sum() or 1)
     if len(shares) == 2:
-        return prompts.background or (1 if shares[0] > LEARNED.border else 2)
+        return prompts.background or (1 if shares[0] > LEARNED.border_unstated else 2)
     if prompts.background and shares[prompts.background - 1] > LEARNED.border:
         return prompts.background
     return None
+
+
+def _seams(logits: np.ndarray) -> np.ndarray:
+    """The cells that lie within two cells of two different objects."""
+    near = ndimage.maximum_filter(logits > 0, (1, 5, 5))
+    return np.count_nonzero(near, axis=0) > 1
 
 
 def _smaller_in_front(objects: list[np.ndarray]) -> None:
