@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from scipy import ndimage
 from scipy.special import softmax
 
 from segment.evidence.color import fit_colors
@@ -28,11 +29,13 @@ from segment.spectral.partition import Partition
 class LogitParameters:
     """Attributes:
     margin: A cell is left to the graph where another segment's logit comes this close.
+    reach: It also has to lie within so many cells of a boundary, which bounds the cost.
     color: On the log-likelihood of a cell's colour, beside the logits.
     cells: A logit counts in full for so many cells, and is shared out among more.
     """
 
     margin: float = 5.0
+    reach: int = 6
     color: float = 0.5
     cells: float = 2.5
 
@@ -70,7 +73,8 @@ def _refine(
         scores = field.over(levels[-1].shape, levels[-1].factors)
         labels = (scores.argmax(axis=0) + 1).astype(np.uint8)
         unsure = np.count_nonzero(scores > scores.max(axis=0) - LOGITS.margin, axis=0) > 1
-        unsure |= boundaries(labels)
+        outline = boundaries(labels)
+        unsure = outline | (unsure & ndimage.maximum_filter(outline, 2 * LOGITS.reach + 1))
         _decide(labels, unsure, pooled[-1], field, levels[-1], graph, strength, log)
         for depth in reversed(range(len(levels) - 1)):
             level, steps = levels[depth], levels[depth + 1].steps
