@@ -11,6 +11,7 @@ from segment.evidence.relevance import relevant_channels
 from segment.graph.coarse_graph import CoarseGraph
 from segment.graph.grid import Index
 from segment.graph.pyramid import Level, build_pyramid
+from segment.graph.resizing import resize_nearest
 from segment.multiscale.band import refine
 from segment.multiscale.boxes import solve_in_boxes
 from segment.multiscale.coarse import partition_marked, partition_unmarked
@@ -108,7 +109,8 @@ class ColorSolver:
                 labels = refine(coarse, blocks, image, *traced, graph.channels, log, follow=False)
                 remove_islands(labels, prompts.marks, background, image, traced.colors)
         alone = len(prompts.segments) == 2  # Several objects were picked out one by one.
-        notes = lookalike_notes(graph.level, graph.channels, coarse, prompts) if alone else ()
+        kept = resize_nearest(labels, coarse.shape)
+        notes = lookalike_notes(graph.level, graph.channels, kept, prompts) if alone else ()
         upsample = self._upsampler(partition, labels)
         return Solution(labels, partition, upsample, prompts.background or background, notes=notes)
 
