@@ -10,18 +10,16 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 import click
-import numpy as np
 import tifffile
-from scipy import sparse
-from scipy.spatial import KDTree
 
 import segment
 from benchmarks.cases import Case, sample_case
 from benchmarks.measuring import SEGMENT, command, print_table, timed
 from benchmarks.phantoms import touching_structures
-from benchmarks.reading import decode, save_marks_every_way
+from benchmarks.reading import decode
 from segment.io.photos import read_photo
 from segment.marks.reading import read_marks
 from segment.outputs.kinds import encode_outputs
@@ -41,7 +39,7 @@ def main() -> None:
     for large in (False, True):
         with TemporaryDirectory() as scratch:
             for name, call, words in timings(small, large, Path(scratch)):
-                output = Path(scratch) / ("figure.png" if "figure" in name else "out")
+                output = Path(scratch) / f"{uuid4().hex}{'.png' * ('figure' in name)}"
                 seconds.setdefault(name, []).extend(measure(call, words, output))
     print_table(["Seconds", *_HEADINGS], ([name, *row] for name, row in seconds.items()))
 
@@ -49,7 +47,7 @@ def main() -> None:
 def measure(call: Callable[[], object] | None, words: list | None, output: Path) -> list[str]:
     runs = [
         call and timed(call, repeats=2),
-        words and command(SEGMENT, *words, "-o", output, repeats=2),
+        words and command(SEGMENT, words[0], "-o", output, *words[1:], "--overwrite", repeats=2),
     ]
     return [f"{run.seconds:.2f}" if run else "–" for run in runs]
 
@@ -61,12 +59,8 @@ def timings(small: Case, large: bool, folder: Path) -> Iterator[Timing]:
     yield from methods(case, photo)
     yield from all_at_once(small.enlarged(1) if large else small, folder / "whole")
     yield from outputs(photo, marks)
-    for path in save_marks_every_way(photo, folder):
-        reading = partial(read_marks, path, read_photo(photo))
-        yield f"Marks: {path.name}", reading, ["run", photo, "-s", path]
     yield batch(photo, marks, folder / "batch")
     yield volume((256, 256, 256) if large else (10, 256, 216), folder)
-    yield from graphs(1_000_000 if large else 10_000)
 
 
 def methods(case: Case, photo: Path) -> Iterator[Timing]:
@@ -76,6 +70,12 @@ def methods(case: Case, photo: Path) -> Iterator[Timing]:
     if find_spec("torch"):
         learned = partial(call, case.marks, method="learned")
         yield "`--method learned`", learned, ["run", photo, "--method", "learned"]
+    rows, columns = case.marks.shape
+    box = round(0.12 * columns), round(0.03 * rows), round(0.82 * columns), round(0.98 * rows)
+    words = ["run", photo, "--box", ",".join(map(str, box))]
+    yield "`--box`", partial(call, boxes=[box]), words
+    yield "`--box`, to a finished JPEG", None, [*words, "-o", photo.with_name("finished.jpg")]
+    yield "`--find-all`", partial(call, case.marks, find_all=True), ["run", photo, "--find-all"]
     segmenter = segment.Segmenter(case.image)
     yield "New marks on a prepared image", partial(segmenter.segment, case.marks), None
 
@@ -95,11 +95,11 @@ def outputs(photo_path: Path, marks_path: Path) -> Iterator[Timing]:
     result = segment.segment_image(photo.pixels, marks.array)
 
     def encode(kind: str) -> None:
-        # A copy, because a result keeps its vectors once they are enlarged.
+        # A copy, because a result keeps its vectors once they are upsampled.
         encode_outputs(Segmented(photo, marks, replace(result)), Saving((kind,)), threads=1)
 
     for kind in KINDS:
-        yield f"`--only {kind}`", partial(encode, kind), ["run", photo_path, "--only", kind]
+        yield f"Output: {kind}", partial(encode, kind), None
 
 
 def batch(photo: Path, marks: Path, folder: Path) -> Timing:
@@ -107,7 +107,7 @@ def batch(photo: Path, marks: Path, folder: Path) -> Timing:
     for number in range(10):
         shutil.copy(photo, folder / f"{number}.jpg")
         shutil.copy(marks, folder / f"{number}.marks.png")
-    return "`batch` of 10", None, ["batch", folder, "--force"]
+    return "`batch` of 10, with COCO", None, ["batch", folder, "--force", "--save", "coco"]
 
 
 def volume(shape: tuple[int, ...], folder: Path) -> Timing:
@@ -116,19 +116,6 @@ def volume(shape: tuple[int, ...], folder: Path) -> Timing:
     tifffile.imwrite(folder / "stack.marks.tif", case.marks)
     call = partial(segment.segment_image, case.image, case.marks)
     return "Volume", call, ["run", folder / "stack.tif"]
-
-
-def graphs(size: int) -> Iterator[Timing]:
-    """Three overlapping clouds of points, each point joined to its eight nearest."""
-    centres = np.array([(0, 0), (5, 0), (2, 5)])[np.arange(size) % 3]
-    points = centres + np.random.default_rng(0).standard_normal((size, 2))
-    nearest = KDTree(points).query(points, 9)[1][:, 1:]
-    weights = sparse.csr_array((np.ones(8 * size), nearest.ravel(), np.arange(size + 1) * 8))
-    marks = np.zeros(size, int)
-    marks[:30] = np.arange(30) % 3 + 1
-    call = partial(segment.cluster_graph, weights + weights.T)
-    yield "`cluster_graph`, marks", partial(call, marks), None
-    yield "`cluster_graph`, segments", partial(call, segments=3), None
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
-"""The library and the whole command beside grabCut, from a small photo to 48 megapixels."""
+"""The library and the whole command beside grabCut, from a small photo to 108 megapixels."""
 
-import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +11,7 @@ import numpy as np
 from benchmarks import peers
 from benchmarks.accuracy import ours
 from benchmarks.cases import FOLDER, Case, load_sets, spread
-from benchmarks.measuring import SEGMENT, alone, command, print_table, timed
+from benchmarks.measuring import SEGMENT, alone, command, print_table
 from segment.scoring import iou
 
 _SCRIPT = sys.executable, Path(__file__).with_name("grabcut_script.py")
@@ -36,16 +35,19 @@ def main(data: Path, photos: int) -> None:
         ["Library", *headings, "IoU", "grabCut's IoU"], [["12 megapixels", *library(large)]]
     )
     print_table(["Megapixels", "Seconds", "Seconds a megapixel", "MB", "Bytes a pixel"], sizes(few))
+    with TemporaryDirectory() as scratch:
+        photo, _ = few[0].enlarged(108).write(Path(scratch))
+        run = command(SEGMENT, "run", photo, "-o", scratch)
+    print_table(
+        ["Command", "Seconds", "MB"],
+        [["108 megapixels", f"{run.seconds:.1f}", round(run.megabytes)]],
+    )
     print_table(
         ["On the whole set", "IoU"],
         [
             ["As they are", mean_iou(iter(cases))],
             ["12 megapixels", mean_iou(case.enlarged(_LARGE) for case in cases)],
         ],
-    )
-    print_table(
-        ["The other core", "Seconds idle", "Seconds busy", "Slower by"],
-        [["As they are", *beside_busy_core(cases)], ["12 megapixels", *beside_busy_core(large)]],
     )
 
 
@@ -96,19 +98,6 @@ def sizes(cases: list[Case]) -> Iterator[list[object]]:
 
 def mean_iou(cases: Iterator[Case]) -> str:
     return f"{np.mean([iou(ours(case.image, case.marks), case.truth) for case in cases]):.3f}"
-
-
-def beside_busy_core(cases: list[Case]) -> list[str]:
-    def seconds() -> float:
-        return np.mean([timed(ours, case.image, case.marks, repeats=3).seconds for case in cases])
-
-    idle = seconds()
-    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as spinner:
-        try:
-            busy = seconds()
-        finally:
-            spinner.kill()
-    return [f"{idle:.3f}", f"{busy:.3f}", f"{busy / idle - 1:.0%}"]
 
 
 if __name__ == "__main__":
