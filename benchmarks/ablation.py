@@ -12,10 +12,10 @@ import numpy as np
 from benchmarks.accuracy import ours
 from benchmarks.cases import FOLDER, Case, load_sets
 from benchmarks.measuring import print_table
-from segment.multiscale import weights
 from segment.multiscale.posterior import weigh_evidence
 from segment.multiscale.roles import Part
-from segment.parameters import BAND, COLOR
+from segment.parameters import weights
+from segment.parameters.color import BAND, COLOR
 from segment.scoring import iou
 from segment.spectral.fastge import FastGE
 

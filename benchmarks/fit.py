@@ -21,11 +21,11 @@ from benchmarks.cases import FOLDER, SETS
 from benchmarks.examples import Example, Posed, example, posed_cases
 from benchmarks.measuring import print_table
 from segment.graph.coarse_graph import WEAKEST_EDGE
-from segment.multiscale import weights
 from segment.multiscale.coarse import conductances_of, links_of
 from segment.multiscale.posterior import posterior_of
 from segment.multiscale.roles import Part
 from segment.multiscale.terms import Named, normalized
+from segment.parameters import weights
 from segment.runtime import one_blas_thread
 from segment.scoring import iou
 from segment.spectral.pencil import degrees_of, shifted_laplacian

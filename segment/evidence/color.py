@@ -8,7 +8,12 @@ from segment.graph.channels import Channels, without_shading
 from segment.graph.coarse_graph import CoarseGraph
 from segment.graph.grid import boundaries
 from segment.graph.pyramid import Level
-from segment.parameters import FINE_COLORS, MARKED_COLORS, CoarseParameters, FineColorParameters
+from segment.parameters.color import (
+    FINE_COLORS,
+    MARKED_COLORS,
+    CoarseParameters,
+    FineColorParameters,
+)
 
 _EDGE_STRIDE = 13
 _SAMPLES = 12_000

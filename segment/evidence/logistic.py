@@ -9,34 +9,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, softmax
 
+from segment.parameters.classifier import LOGISTIC
+
 _NEWTON_STEPS = 25
 _SETTLED = 0.02
 _SLIGHT_ERROR = 0.03
-
-
-@dataclass(frozen=True)
-class LogisticParameters:
-    """Attributes:
-    ridge: On the squared weights.
-    evenness: 0 gives each feature unit variance, and 1 keeps their natural sizes.
-    prototypes: The number of colours that stand for each class.
-    width, height: Of a prototype's bump: a squared distance, and a size, in deviations.
-    worth: Prototypes are used if they leave under this share of the error on the marks.
-    unmarked: The weight of the unmarked pixels, where all marks have 1.
-    rounds: Of self-training, in which unmarked pixels count for their likeliest class.
-    """
-
-    ridge: float = 0.05
-    evenness: float = 0.5
-    prototypes: int = 3
-    width: float = 0.3
-    height: float = 5.0
-    worth: float = 0.6
-    unmarked: float = 1.0
-    rounds: int = 5
-
-
-LOGISTIC = LogisticParameters()
 
 
 @dataclass(frozen=True)

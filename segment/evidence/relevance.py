@@ -3,7 +3,7 @@
 import numpy as np
 
 from segment.graph.coarse_graph import CoarseGraph
-from segment.parameters import RELEVANCE
+from segment.parameters.color import RELEVANCE
 
 _EDGE_STRIDE = 7
 

@@ -6,7 +6,7 @@ parts to wholes. So each query holds few points, and the choice among the masks 
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy import ndimage
@@ -22,51 +22,11 @@ from segment.evidence.sam_network import (
     Query,
 )
 from segment.evidence.sam_strokes import GRID, Stroke, cells_of, on_grid
+from segment.parameters.learned import PROPOSALS
 from segment.prompts import Box
 
 _MOST_ANCHORS, _MOST_CORRECTIONS = 6, 24
 _SURVEYED = 4  # Points along each side.
-
-
-@dataclass(frozen=True)
-class ProposalParameters:
-    """A mask's score is a sum of the first five. The others are logits, or shares of a stroke.
-
-    Attributes:
-        covered: On the share of the object's stroke that the mask covers.
-        trespass: On the root of the share of another segment's marks that it covers.
-        stability: On the area above logit 1, over that above −1.
-        area: On the log of its area.
-        whole: For the second of a query's four masks, which is SAM's whole object.
-        deep: Marks trespass only above this, since strokes often graze an outline.
-        bias: Added to the weighed mean of the masks.
-        agreed: A stroke that the object covers this well already is not asked about.
-        contradicted: A stroke with this much on the wrong side is a correction.
-        memory: The first estimate's share in a corrected one.
-        fading: On the log of the distance from a correction, in cells.
-        reach: The distance at which a correction has faded to nothing.
-        guess: On the distance from a first guess's outline, in roots of its area.
-        crumb, pinhole: An unmarked component, or hole, goes below this share of the object.
-    """
-
-    covered: float = 20.0
-    trespass: float = 20.0
-    stability: float = 8.0
-    area: float = 2.0
-    whole: float = 1.8
-    deep: float = 2.0
-    bias: float = 0.2
-    agreed: float = 0.97
-    contradicted: float = 0.1
-    memory: float = 0.2
-    fading: float = 0.4
-    reach: float = 16.0
-    guess: float = 40.0
-    crumb: float = 0.02
-    pinhole: float = 0.002
-
-
-PROPOSALS = ProposalParameters()
 
 
 class ObjectEstimate:

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from segment.graph.coarse_graph import CoarseGraph
-from segment.parameters import COLOR
+from segment.parameters.color import COLOR
 
 _BLOCKED = 3.0  # About the cost of crossing the whole picture three times.
 _FURTHEST = 5.0

@@ -6,8 +6,8 @@ from scipy.sparse.linalg import LinearOperator, cg
 
 from segment.graph.grid import dilate
 from segment.matting.laplacian import matting_system
-from segment.matting.parameters import Alpha
 from segment.matting.sampling import sample_alpha
+from segment.parameters.matting import Alpha
 from segment.spectral.preconditioner import preconditioner
 
 

@@ -12,7 +12,7 @@ from scipy import ndimage
 from segment.graph.channels import without_shading
 from segment.graph.grid import dilate, upsample
 from segment.matting.crispness import beside_crisp_edge
-from segment.matting.parameters import BAND
+from segment.parameters.matting import BAND
 
 _STRIDE = 3  # Colours are learned from every third row and column.
 _SPARSE = (slice(None, None, _STRIDE),) * 2

@@ -10,7 +10,7 @@ from segment.graph.grid import Index, bounding_box, downsample, downsample_maxim
 from segment.matting.alpha import solve_alpha
 from segment.matting.band import find_band, without_ghosts
 from segment.matting.cells import Cells
-from segment.matting.parameters import FROM_MASK, FROM_TRIMAP
+from segment.parameters.matting import FROM_MASK, FROM_TRIMAP
 from segment.runtime import one_blas_thread
 
 # Past these sizes the matte is solved on cells of several pixels.

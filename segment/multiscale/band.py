@@ -12,7 +12,7 @@ from segment.multiscale.grouping import MOST_GROUPS
 from segment.multiscale.narrow_band import candidate_labels, follow_thin_parts
 from segment.multiscale.seeds import DISPUTED
 from segment.multiscale.specks import absorb_specks
-from segment.parameters import BAND, BandParameters
+from segment.parameters.color import BAND, BandParameters
 from segment.solve_log import SolveLog
 from segment.spectral.fastge import FastGE
 

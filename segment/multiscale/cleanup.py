@@ -1,7 +1,6 @@
 """From a classifier's evidence to labels: a graph solve where it wavers, and no specks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,32 +9,11 @@ from segment.graph.channels import Channels
 from segment.graph.pyramid import Level
 from segment.multiscale.band import solve_band
 from segment.multiscale.strokes import components_of, rarest_first, strokes
-from segment.parameters import BandParameters
+from segment.parameters.classifier import CLEANUP, CLEANUP_BAND
 from segment.solve_log import SolveLog
 
 _MOST_IN_ONE_SOLVE = 60_000
 _CHUNK = 1 << 18
-
-
-@dataclass(frozen=True)
-class CleanupParameters:
-    """Attributes:
-    wavering: The log-odds below which a pixel is left to the graph solve.
-    most_wavering: The largest share of the pixels that are, which bounds the time.
-    speck: The summed log-odds that a connected component needs.
-    speck_by_stroke: The same for each pixel of a typical stroke, where that makes it less.
-    """
-
-    wavering: float = 2.0
-    most_wavering: float = 0.05
-    speck: float = 250.0
-    speck_by_stroke: float = 3.0
-
-
-CLEANUP = CleanupParameters()
-CLEANUP_BAND = BandParameters(
-    sharpness=1.5, likelihood_barrier=0.0, link=0.3, link_power=1.0, parent_link=0.0
-)
 
 
 def clean_labels(

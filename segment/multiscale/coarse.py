@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from segment.graph.coarse_graph import CoarseGraph, edge_weights
-from segment.multiscale import weights as fitted
 from segment.multiscale.posterior import Round, weigh_evidence
 from segment.multiscale.terms import Named, Terms, normalized
+from segment.parameters import weights as fitted
 from segment.solve_log import SolveLog
 from segment.spectral.fastge import FastGE
 from segment.spectral.partition import Partition

@@ -18,33 +18,11 @@ from segment.multiscale.grouping import MOST_GROUPS, Grouping
 from segment.multiscale.seeds import DISPUTED, marks_by_level
 from segment.multiscale.specks import absorb_specks
 from segment.multiscale.upsampling import upsample_field
-from segment.parameters import BandParameters
+from segment.parameters.learned import LOGIT_BAND, LOGITS
 from segment.solution import Solution
 from segment.solve_log import SolveLog
 from segment.spectral.fastge import FastGE
 from segment.spectral.partition import Partition
-
-
-@dataclass(frozen=True)
-class LogitParameters:
-    """Attributes:
-    margin: A cell is left to the graph where another segment's logit comes this close.
-    reach: It also has to lie within so many cells of a boundary, which bounds the cost.
-    color: On the log-likelihood of a cell's colour, beside the logits.
-    cells: A logit counts in full for so many cells, and is shared out among more.
-    """
-
-    margin: float = 5.0
-    reach: int = 6
-    color: float = 0.5
-    cells: float = 2.5
-
-
-LOGITS = LogitParameters()
-# Its links are strong, since weak ones lose what the network knows.
-LOGIT_BAND = BandParameters(
-    sharpness=2.0, likelihood_barrier=0.0, link=0.3, link_power=1.0, parent_link=1e-4
-)
 
 
 def solve_from_logits(

@@ -7,7 +7,7 @@ from segment.evidence.source import Evidence
 from segment.graph.grid import bounding_box
 from segment.graph.pyramid import Level
 from segment.multiscale.seeds import DISPUTED
-from segment.parameters import ISLANDS
+from segment.parameters.color import ISLANDS
 
 # Past this, islands are too costly to find. The coarser levels have been cleared of them.
 _MOST_CELLS = 2_000_000

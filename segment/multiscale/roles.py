@@ -8,7 +8,7 @@ import numpy as np
 from segment.graph.coarse_graph import CoarseGraph
 from segment.graph.geodesics import Geodesics
 from segment.multiscale.grouping import MOST_GROUPS
-from segment.parameters import ROLES
+from segment.parameters.color import ROLES
 from segment.prompts import Box, Prompts
 
 

@@ -10,7 +10,7 @@ from segment.graph.geodesics import Geodesics
 from segment.graph.smoothing import EdgeSmoother
 from segment.multiscale.roles import find_roles
 from segment.multiscale.seeds import Seeds
-from segment.parameters import COLOR
+from segment.parameters.color import COLOR
 from segment.prompts import Prompts
 
 Named = dict[str, np.ndarray]

@@ -15,7 +15,7 @@ from segment.evidence.source import Evidence
 from segment.graph.coarse_graph import CoarseGraph
 from segment.graph.pyramid import Level
 from segment.multiscale.seeds import MarkedPixels
-from segment.parameters import TRACING
+from segment.parameters.color import TRACING
 from segment.prompts import Prompts
 
 _SAMPLES, _PROBES, _CHUNK = 4_000, 500, 1 << 18

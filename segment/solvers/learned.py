@@ -1,6 +1,6 @@
 """The learned method: SAM 2.1's proposals are the evidence, and the graph places the boundary."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -18,6 +18,7 @@ from segment.graph.resizing import resize_nearest
 from segment.multiscale.from_logits import solve_from_logits
 from segment.multiscale.upsampling import upsample_field
 from segment.options import Options
+from segment.parameters.learned import LEARNED
 from segment.prompts import Prompts
 from segment.solution import Solution
 from segment.solve_log import SolveLog
@@ -25,37 +26,6 @@ from segment.solvers.color import ColorSolver
 from segment.spectral.random_walk import normalized_cut, split_by_walk
 
 _BY_COLOR = "SAM 2 found nothing that fits the marks, so the colour method was used."
-
-
-@dataclass(frozen=True)
-class LearnedParameters:
-    """Attributes:
-    color: The step in a segment's logit where the colour method's region for it ends.
-    color_among_several: The same with three or more segments, whose masks leave more unclaimed.
-    blur: Of that step, in cells.
-    misfit: The share of a segment's strokes on the wrong side at which SAM has failed.
-    grey_misfit, grey_stability: The same before corrections, and the least stability, in
-        pictures that are not RGB. SAM was trained on photos, so there it must be plainly right.
-    border, border_unstated: The share of the border that makes a label the rest: the stated
-        background among several, and the first of two labels that have no roles.
-    seam: The rest's logit between two objects that nearly touch, where each mask stops short.
-    walk_sharpness, walk_floor: Without prompts, on an edge's contrast, and its least weight.
-    """
-
-    color: float = 1.0
-    color_among_several: float = 2.0
-    blur: float = 4.0
-    misfit: float = 0.4
-    grey_misfit: float = 0.05
-    grey_stability: float = 0.6
-    border: float = 0.5
-    border_unstated: float = 0.7
-    seam: float = -3.0
-    walk_sharpness: float = 4.0
-    walk_floor: float = 5e-5
-
-
-LEARNED = LearnedParameters()
 
 
 class LearnedSolver:

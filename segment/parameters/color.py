@@ -1,7 +1,4 @@
-"""The constants that were chosen by search. One set serves all images.
-
-The weights that `benchmarks.fit` finds are in `multiscale/weights.py`.
-"""
+"""The default method's constants. Those that `benchmarks.fit` finds are in `weights.py`."""
 
 from dataclasses import dataclass
 

@@ -1,0 +1,1 @@
+"""The constants that were fitted or chosen by search. One set serves all images."""
