@@ -24,7 +24,7 @@ demo: $(VENV)/.has-draw ## Install into .venv and segment a sample
 	$(BIN)/segment run sample_images/coffee.png --scribbles sample_images/coffee.marks.png
 
 test: $(VENV)/.has-draw $(VENV)/.has-test ## Run the tests: [ARGS="-k pencil"]
-	$(BIN)/python -m pytest -ra -n auto --maxprocesses 4 $(ARGS)
+	$(BIN)/python -m pytest -ra -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: $(VENV)/.has-draw $(VENV)/.has-lint ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
@@ -55,4 +55,5 @@ $(BIN)/pip:
 # One stamp an extra: it is installed on first use, and again when the dependencies change.
 $(VENV)/.has-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
+	@$(BIN)/python -m compileall -q segment  # As pip does for an installation that is not editable.
 	@touch $@

@@ -1,4 +1,10 @@
+import os
+
 import pytest
+
+# The tests already run on every core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(autouse=True)

@@ -41,7 +41,7 @@ def files_named_in_the_docs(tmp_path, monkeypatch):
     for name, plane in stacks.items():
         tifffile.imwrite(f"{name}.tif", np.stack([plane] * 5))
     shutil.copytree(SAMPLES / "series", tmp_path / "sample_images" / "series")
-    for path in (*SAMPLES.glob("coffee.*"), *SAMPLES.glob("raccoon.*")):
+    for path in SAMPLES.glob("coffee.*"):
         shutil.copy(path, tmp_path / "sample_images")
     boxes = {
         "images": [{"id": 1, "file_name": "disc.png", "width": 64, "height": 48}],
@@ -60,6 +60,8 @@ def test_documented_commands_run(line, tmp_path):
         return
     if "learned" in words and not find_spec("torch"):
         pytest.skip("needs the learned extra")
+    for path in SAMPLES.glob("raccoon.*") if "raccoon" in line else ():  # Slow for `figure`.
+        shutil.copy(path, "sample_images")
     if "scan.nii.gz" in words:
         scans = pytest.importorskip("tests.io.test_scans", reason="needs the medical extra")
         scans.save(Path("scan.nii.gz"), tifffile.imread("stack.tif"))

@@ -4,8 +4,6 @@ import numpy as np
 from PIL import Image
 
 from segment.io.encoding import png, tiff
-from segment.io.formats.nifti import encode_nifti
-from segment.io.formats.nrrd import encode_nrrd
 from segment.io.photos import Photo
 from segment.render.indexed import Colors, color_table, indexed
 
@@ -19,6 +17,9 @@ def encode_labels(
         colors: Each value's colour, for the formats that can show it.
     """
     if photo.geometry:
+        from segment.io.formats.nifti import encode_nifti
+        from segment.io.formats.nrrd import encode_nrrd
+
         encode = encode_nrrd if photo.geometry.suffix == "nrrd" else encode_nifti
         return photo.geometry.suffix, encode(values, photo.geometry)
     if values.ndim == 3 or photo.unit or values.dtype not in (np.uint8, np.uint16):

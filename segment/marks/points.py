@@ -18,8 +18,6 @@ from segment.marks.roles import named_segment
 from segment.marks.tables import Row, Table, parse_number, read_table
 from segment.prompts import BACKGROUND, OBJECT, Box, Point, Prompts, Segment
 
-POINT_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".mat"})
-
 _LARGEST_LABEL = 2**31 - 1
 
 

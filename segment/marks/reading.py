@@ -13,8 +13,6 @@ from segment.io.raster import Raster, describe_size, naming
 from segment.marks.alignment import turn_like
 from segment.marks.label_images import count_values, has_soft_edges, read_labels
 from segment.marks.marked import Marks as Marks
-from segment.marks.objects_file import Objects, read_objects
-from segment.marks.points import POINT_SUFFIXES, read_points
 from segment.marks.roles import assign_roles, named_segment
 from segment.marks.stored_labels import grey_values, palette_colors, stored_labels
 from segment.marks.strokes.backdrops import find_painted
@@ -22,6 +20,7 @@ from segment.marks.strokes.paints import separate_paints
 from segment.marks.trimaps import trimap_strokes
 from segment.prompts import BACKGROUND, OBJECT, Prompts, Segment
 
+_POINT_SUFFIXES = (".csv", ".tsv", ".txt", ".mat")
 _Links = tuple[str | None, str | None]
 """What the user gave as --must-link and --cannot-link."""
 
@@ -47,7 +46,9 @@ def read_marks(
     with naming(path):
         if path.suffix.lower() == ".json":
             marks = Marks(Prompts(np.zeros(photo.shape, np.uint8), ()), {}, "shapes")
-        elif path.suffix.lower() in POINT_SUFFIXES:
+        elif path.suffix.lower() in _POINT_SUFFIXES:
+            from segment.marks.points import read_points
+
             marks = read_points(path, photo.shape, unmarked)
         else:
             raster = turn_like(decode_beside(path, photo, unmarked or 0), photo)
@@ -57,7 +58,7 @@ def read_marks(
     sidecar = path if path.suffix.lower() == ".json" else path.with_suffix(".json")
     if sidecar == path or (path.stem.lower().endswith(".marks") and sidecar.is_file()):
         with naming(sidecar):
-            marks = _with_objects(marks, read_objects(sidecar))
+            marks = _with_objects(marks, sidecar)
     with naming(path):
         if not (marks.values or alone):
             return marks
@@ -145,8 +146,11 @@ def _with_names(marks: Marks, raster: Raster) -> Marks:
     )
 
 
-def _with_objects(marks: Marks, objects: Objects) -> Marks:
+def _with_objects(marks: Marks, sidecar: Path) -> Marks:
     """With the classes, roles and shapes of a NAME.marks.json."""
+    from segment.marks.objects_file import read_objects
+
+    objects = read_objects(sidecar)
     if marks.prompts.boxes or any(label != value for label, value in marks.values.items()):
         raise InputError("it goes only with strokes or points labelled from 1: remove one file.")
     prompts = objects.prompts(marks.array)

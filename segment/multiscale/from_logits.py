@@ -15,6 +15,7 @@ from segment.graph.grid import Edges, Shape, boundaries, upsample
 from segment.graph.pyramid import Level
 from segment.multiscale.band import solve_band
 from segment.multiscale.grouping import MOST_GROUPS, Grouping
+from segment.multiscale.islands import remove_islands
 from segment.multiscale.seeds import DISPUTED, marks_by_level
 from segment.multiscale.specks import absorb_specks
 from segment.multiscale.upsampling import upsample_field
@@ -113,6 +114,9 @@ def _decide(
         band, choices, labels, level, evidence, graph.channels, parameters, log
     )
     absorb_specks(labels, band, components, level, tuple(np.ceil(steps).astype(int)))
+    # With no background named, every segment keeps its large or sure parts: an object may be
+    # partly hidden.
+    remove_islands(labels, marks, None, level, field)
 
 
 def _partition(field: LogitField, graph: CoarseGraph, strength: float, log: SolveLog) -> Partition:
