@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Iterator
+from compileall import compile_dir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 import numpy as np
 
+import segment
 from benchmarks import peers
 from benchmarks.accuracy import ours
 from benchmarks.cases import FOLDER, Case, load_sets, spread
@@ -24,6 +26,7 @@ _LARGE = 12
 def main(data: Path, photos: int) -> None:
     cases = next(iter(load_sets(data).values()))
     ours(cases[0].image, cases[0].marks)  # Imports happen here.
+    compile_dir(Path(segment.__file__).parent, quiet=1)  # As installing it does.
     few = spread(cases, photos)
     large = [case.enlarged(_LARGE) for case in few]
     headings = ["Seconds", "MB", "grabCut's seconds", "MB", "Speed-up"]

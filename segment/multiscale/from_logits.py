@@ -19,7 +19,7 @@ from segment.multiscale.islands import remove_islands
 from segment.multiscale.seeds import DISPUTED, marks_by_level
 from segment.multiscale.specks import absorb_specks
 from segment.multiscale.upsampling import upsample_field
-from segment.parameters.learned import LOGIT_BAND, LOGITS
+from segment.parameters.learned import LOGIT_BAND, LOGIT_ISLANDS, LOGITS
 from segment.solution import Solution
 from segment.solve_log import SolveLog
 from segment.spectral.fastge import FastGE
@@ -116,7 +116,7 @@ def _decide(
     absorb_specks(labels, band, components, level, tuple(np.ceil(steps).astype(int)))
     # With no background named, every segment keeps its large or sure parts: an object may be
     # partly hidden.
-    remove_islands(labels, marks, None, level, field)
+    remove_islands(labels, marks, None, level, field, LOGIT_ISLANDS)
 
 
 def _partition(field: LogitField, graph: CoarseGraph, strength: float, log: SolveLog) -> Partition:

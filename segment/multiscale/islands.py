@@ -7,14 +7,19 @@ from segment.evidence.source import Evidence
 from segment.graph.grid import bounding_box
 from segment.graph.pyramid import Level
 from segment.multiscale.seeds import DISPUTED
-from segment.parameters.color import ISLANDS
+from segment.parameters.color import ISLANDS, IslandParameters
 
 # Past this, islands are too costly to find. The coarser levels have been cleared of them.
 _MOST_CELLS = 2_000_000
 
 
 def remove_islands(
-    labels: np.ndarray, marks: np.ndarray, background: int | None, level: Level, colors: Evidence
+    labels: np.ndarray,
+    marks: np.ndarray,
+    background: int | None,
+    level: Level,
+    colors: Evidence,
+    limits: IslandParameters = ISLANDS,
 ) -> None:
     """Give each unmarked component a label from round it, in place.
 
@@ -38,7 +43,7 @@ def remove_islands(
         cells = np.ravel_multi_index(np.unravel_index(cells, view.shape) + corner, labels.shape)
         if background in (None, label) or not (own & members).any():
             whole = area if label == background else int(np.count_nonzero(members))
-            gone = ~_worth_keeping(colors.predict(level, cells), parts, label, whole)
+            gone = ~_worth_keeping(colors.predict(level, cells), parts, label, whole, limits)
             cells, parts = cells[gone], parts[gone]
         _give_away(labels, cells, parts, label, level)
 
@@ -58,13 +63,15 @@ def _unmarked_components(
     return cells, components.take(cells)
 
 
-def _worth_keeping(scores: np.ndarray, parts: np.ndarray, label: int, whole: int) -> np.ndarray:
+def _worth_keeping(
+    scores: np.ndarray, parts: np.ndarray, label: int, whole: int, limits: IslandParameters
+) -> np.ndarray:
     """Whether each cell's component is a large share of `whole`, or plainly has its colour."""
     rivals = np.delete(scores, label - 1, axis=0).max(axis=0)
     sizes = np.bincount(parts)
     odds = np.bincount(parts, scores[label - 1] - rivals) / np.maximum(sizes, 1)
-    plain = (odds > np.log(ISLANDS.odds)) & (sizes > ISLANDS.speck)
-    return (plain | (sizes > ISLANDS.share * whole))[parts]
+    plain = (odds > np.log(limits.odds)) & (sizes > limits.speck)
+    return (plain | (sizes > limits.share * whole))[parts]
 
 
 def _give_away(

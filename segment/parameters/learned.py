@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from segment.parameters.color import BandParameters
+from segment.parameters.color import BandParameters, IslandParameters
 
 
 @dataclass(frozen=True)
@@ -98,3 +98,4 @@ LOGITS = LogitParameters()
 LOGIT_BAND = BandParameters(
     sharpness=2.0, likelihood_barrier=0.0, link=0.3, link_power=1.0, parent_link=1e-4
 )
+LOGIT_ISLANDS = IslandParameters(share=0.001, odds=1.5)
