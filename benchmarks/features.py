@@ -40,14 +40,18 @@ def main() -> None:
         with TemporaryDirectory() as scratch:
             for name, call, words in timings(small, large, Path(scratch)):
                 output = Path(scratch) / f"{uuid4().hex}{'.png' * ('figure' in name)}"
-                seconds.setdefault(name, []).extend(measure(call, words, output))
+                seconds.setdefault(name, []).extend(measure(call, words, output, 2 - large))
+                click.echo(f"{name}: {seconds[name]}", err=True)
     print_table(["Seconds", *_HEADINGS], ([name, *row] for name, row in seconds.items()))
 
 
-def measure(call: Callable[[], object] | None, words: list | None, output: Path) -> list[str]:
+def measure(
+    call: Callable[[], object] | None, words: list | None, output: Path, repeats: int
+) -> list[str]:
     runs = [
-        call and timed(call, repeats=2),
-        words and command(SEGMENT, words[0], "-o", output, *words[1:], "--overwrite", repeats=2),
+        call and timed(call, repeats=repeats),
+        words
+        and command(SEGMENT, words[0], "-o", output, *words[1:], "--overwrite", repeats=repeats),
     ]
     return [f"{run.seconds:.2f}" if run else "–" for run in runs]
 
