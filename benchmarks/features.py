@@ -41,7 +41,6 @@ def main() -> None:
             for name, call, words in timings(small, large, Path(scratch)):
                 output = Path(scratch) / f"{uuid4().hex}{'.png' * ('figure' in name)}"
                 seconds.setdefault(name, []).extend(measure(call, words, output, 2 - large))
-                click.echo(f"{name}: {seconds[name]}", err=True)
     print_table(["Seconds", *_HEADINGS], ([name, *row] for name, row in seconds.items()))
 
 
