@@ -50,7 +50,7 @@ def test_the_learned_method_without_its_extra_says_how_to_get_it(tmp_path):
     words = "run", save_case(tmp_path), "-o", tmp_path / "out", "--method", "learned"
     (message,) = fresh_command(*words, status=1, missing=("torch", "transformers"))[1].splitlines()
     assert "learned extra" in message and f"{sys.executable} -m pip install" in message
-    assert "torch>=" in message and "scribble-segment" not in message
+    assert '"torch' in message and "scribble-segment" not in message
     assert not (tmp_path / "out").exists()
 
 
