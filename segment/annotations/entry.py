@@ -1,6 +1,5 @@
 """What a data set says about one photo."""
 
-import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable
@@ -14,7 +13,7 @@ from segment.annotations.classes import BACKGROUND_NAMES
 from segment.annotations.readers.shapes import MALFORMED, malformed
 from segment.colors import BACKGROUND
 from segment.errors import InputError
-from segment.io.checksums import checksum
+from segment.io.checksums import checksum, digest
 from segment.io.photos import Photo
 from segment.io.raster import naming
 from segment.limits import MAX_SEGMENTS
@@ -43,7 +42,7 @@ class Entry:
     def checksum(self) -> str:
         """Changes with this photo's annotations, and not with those of others."""
         content = self.text or str(checksum(self.path)).encode()
-        return hashlib.sha256(content + json.dumps(self.names).encode()).hexdigest()
+        return digest(content + json.dumps(self.names).encode())
 
     def objects(self, photo: Photo) -> Objects:
         """Labelled in order from 1, leaving out the background's label."""

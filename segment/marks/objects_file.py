@@ -76,10 +76,6 @@ class Objects:
         )
 
 
-def objects_path(photo: Path) -> Path:
-    return photo.with_name(f"{photo.stem}.marks.json")
-
-
 def read_objects(path: Path) -> Objects:
     """Errors do not name the file: call this within `naming`."""
     try:

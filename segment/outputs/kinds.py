@@ -82,7 +82,7 @@ def _masks(segmented: Segmented) -> Files:
 def _objects(segmented: Segmented) -> Files:
     from segment.outputs.objects import object_files
 
-    return object_files(segmented, segmented.find_all)
+    return object_files(segmented)
 
 
 def _arrays(segmented: Segmented) -> Files:

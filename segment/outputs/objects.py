@@ -10,9 +10,9 @@ from segment.multiscale.strokes import strokes
 from segment.outputs.segmented import Segmented
 
 
-def object_files(segmented: Segmented, find_all: bool) -> dict[str, bytes]:
+def object_files(segmented: Segmented) -> dict[str, bytes]:
     """Contents, by what follows `NAME.`. With `find_all` a label is a class, never one object."""
-    photo, single = segmented.photo, set() if find_all else _single_objects(segmented)
+    photo, single = segmented.photo, set() if segmented.find_all else _single_objects(segmented)
     instances = find_instances(segmented.result.labels, segmented.objects, photo.spacing, single)
     suffix, image = encode_labels(instances.numbers, photo)
 
