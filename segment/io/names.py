@@ -51,6 +51,13 @@ def marked_stem(path: Path, *, plain: bool = False) -> str | None:
     return stem if suffix == _SEGMENTATION_SUFFIX or (plain and suffix in _MARKS_SUFFIXES) else None
 
 
+def sidecar_of(marks: Path) -> Path | None:
+    """NAME.marks.json, if it lies beside these marks."""
+    path = marks.with_suffix(SIDECAR_SUFFIX)
+    beside = suffix_of(marks) != SIDECAR_SUFFIX and marked_stem(path) and path.is_file()
+    return path if beside else None
+
+
 def output_stem(path: Path) -> str | None:
     """NAME, if we give an output of NAME exactly this name."""
     match = _OUTPUT.fullmatch(path.name)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from segment.errors import InputError
-from segment.io.pairing import stem_of
+from segment.io.names import sidecar_of, stem_of
 from segment.io.photos import Photo
 from segment.marks.reading import Marks
 from segment.options import Options
@@ -67,18 +67,13 @@ class Job:
         paths = {
             "photo": self.photo,
             "marks": self.marks,
-            "objects": self._objects_file(),
+            "objects": self.marks and sidecar_of(self.marks),
             "roi": self.reading.roi,
             "backdrop": self.saving.backdrop_file,
         }
         for number, example in enumerate(self.examples, start=1):
             paths |= {f"example {number} {role}": path for role, path in example.inputs.items()}
         return {role: path for role, path in paths.items() if path}
-
-    def _objects_file(self) -> Path | None:
-        """NAME.marks.json, where it lies beside other marks."""
-        path = self.marks and self.marks.with_suffix(".json")
-        return path if path and path != self.marks and path.is_file() else None
 
     def output(self, ending: str) -> Path:
         """The path of the output NAME.`ending`."""

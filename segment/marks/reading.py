@@ -8,6 +8,7 @@ import numpy as np
 from segment.colors import BLACK, WHITE, Color, label_paints
 from segment.errors import InputError
 from segment.graph.resizing import resize_marks, resize_nearest
+from segment.io.names import sidecar_of
 from segment.io.photos import Photo, decode_beside
 from segment.io.raster import Raster, describe_size, naming
 from segment.marks.alignment import turn_like
@@ -55,8 +56,7 @@ def read_marks(
             marks, links = _from_raster(raster, photo, links, unmarked)
     stored_shape = marks.prompts.strokes.shape
     marks = _resized(marks, photo.shape)
-    sidecar = path if path.suffix.lower() == ".json" else path.with_suffix(".json")
-    if sidecar == path or (path.stem.lower().endswith(".marks") and sidecar.is_file()):
+    if sidecar := (path if path.suffix.lower() == ".json" else sidecar_of(path)):
         with naming(sidecar):
             marks = _with_objects(marks, sidecar)
     with naming(path):

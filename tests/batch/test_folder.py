@@ -95,6 +95,13 @@ def test_a_rerun_redoes_only_what_changed(photos, out):
     assert redone("--spacing", "1,2") == []
 
 
+def test_an_unrelated_json_beside_the_marks_is_no_input(photos, out):
+    marks = (photos / "a.marks.png").rename(photos / "strokes.png")
+    (photos / "strokes.json").write_text("{}")
+    command("run", photos / "a.png", "--scribbles", marks, "-o", out)
+    assert set(json.loads((out / "a.report.json").read_text())["inputs"]) == {"photo", "marks"}
+
+
 def test_outputs_among_the_photos_are_not_taken_for_photos(photos):
     save_case(photos / "sub", "a")
     for _ in range(2):
