@@ -10,7 +10,6 @@ import numpy as np
 from segment.evidence.exposure import Exposure
 from segment.evidence.features import Features
 from segment.evidence.logistic import Logistic, as_scores
-from segment.evidence.source import Scale
 from segment.graph.filters import blur, blur_reach, extremes, middle
 from segment.graph.grid import Index
 from segment.graph.pyramid import Level
@@ -42,7 +41,6 @@ class Ranking:
     second: np.ndarray
     margins: np.ndarray
     count: int
-    scale: Scale = "any"
 
     def predict(self, level: Level | None, cells: np.ndarray) -> np.ndarray:
         scores = np.full((self.count, len(cells)), -256 / STEPS, np.float32)

@@ -43,7 +43,7 @@ def coarse_sources(
         histogram = Histogram(features, bins, blur, noise)
         binned = graph.as_grid(histogram.index(features))
         return HistogramSource(
-            histogram, lambda _, cells: binned.take(cells), 1.0, parameters.floor, "coarse"
+            histogram, lambda _, cells: binned.take(cells), 1.0, parameters.floor
         )
 
     return [source(*view) for view in views]
@@ -104,7 +104,7 @@ def _fit_pixels(
     bins = fine.bins if len(found) > 1 else (fine.grey_bins,)
     histogram = Histogram(found, bins, np.array(fine.blur), noise)
     source = HistogramSource(
-        histogram, lambda *at: histogram.index(features(*at)), strength, fine.floor, "any"
+        histogram, lambda *at: histogram.index(features(*at)), strength, fine.floor
     )
     return source.fit_bins(histogram.index(found), examples)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from segment.evidence.source import Examples, Scale
+from segment.evidence.source import Examples
 from segment.graph.pyramid import Level
 
 _OUTLIERS = 0.002
@@ -80,7 +80,6 @@ class HistogramSource:
     bins_of: Callable[[Level, np.ndarray], np.ndarray]
     weight: float
     floor: float
-    scale: Scale
     table: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
 
     def fit(self, examples: Examples) -> "HistogramSource":

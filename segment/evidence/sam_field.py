@@ -6,7 +6,6 @@ import numpy as np
 from scipy import ndimage
 from scipy.special import softmax
 
-from segment.evidence.source import Scale
 from segment.graph.grid import Shape, interpolate
 from segment.graph.pyramid import Level
 
@@ -17,7 +16,6 @@ class LogitField:
 
     logits: np.ndarray
     shape: Shape
-    scale: Scale = "any"
 
     def predict(self, level: Level, cells: np.ndarray) -> np.ndarray:
         places = np.unravel_index(cells, level.shape)

@@ -1,13 +1,11 @@
 """The seam between whatever can tell what a pixel looks like, and the solver."""
 
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from segment.graph.pyramid import Level
-
-Scale = Literal["coarse", "any"]
 
 
 @dataclass(frozen=True)
@@ -28,10 +26,6 @@ class Examples:
 
 class Evidence(Protocol):
     """A source that is fitted."""
-
-    @property
-    def scale(self) -> Scale:
-        """Whether it can be asked at any level of the pyramid, or only about the coarse graph."""
 
     def predict(self, level: Level, cells: np.ndarray) -> np.ndarray:
         """Log-probabilities, (k, m), each column up to a constant, so that sources add up."""

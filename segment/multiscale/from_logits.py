@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from segment.evidence.color import fit_colors
 from segment.evidence.sam_field import LogitField
-from segment.evidence.source import Evidence, Scale
+from segment.evidence.source import Evidence
 from segment.graph.coarse_graph import CoarseGraph, edge_weights
 from segment.graph.grid import Edges, Shape, boundaries, upsample
 from segment.graph.pyramid import Level
@@ -74,7 +74,6 @@ def upsample_cells(
 class _WithColors:
     field: LogitField
     colors: Evidence
-    scale: Scale = "any"
 
     def predict(self, level: Level, cells: np.ndarray) -> np.ndarray:
         scores, colors = self.field.predict(level, cells), self.colors.predict(level, cells)
