@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.accuracy import ours
 from benchmarks.cases import FOLDER, Case, load_sets
 from benchmarks.measuring import print_table
-from segment.multiscale.posterior import weigh_evidence
+from segment.multiscale.coarse import links_of
 from segment.multiscale.roles import Part
 from segment.parameters import weights
 from segment.parameters.color import BAND, COLOR
@@ -40,18 +40,18 @@ def unchanged(band: np.ndarray, _: object, labels: np.ndarray, *__: object) -> t
 @contextmanager
 def evidence_alone() -> Iterator[None]:
     """Each coarse cell takes its likeliest segment, and no solve changes that."""
-    estimates, solve = [], FastGE.by_membership
+    posteriors, solve = [], FastGE.by_membership
 
-    def remember(*arguments: object) -> object:
-        estimates.append(weigh_evidence(*arguments))
-        return estimates[-1]
+    def remember(terms: object, posterior: np.ndarray, links: object) -> object:
+        posteriors.append(posterior)
+        return links_of(terms, posterior, links)
 
     def likeliest(solved: FastGE) -> object:
-        labels = estimates.pop()[0].argmax(axis=0).astype(np.uint8) + 1
+        labels = posteriors.pop().argmax(axis=0).astype(np.uint8) + 1
         return replace(solve(solved), labels=labels)
 
     with (
-        setting("multiscale.coarse.weigh_evidence", remember),
+        setting("multiscale.coarse.links_of", remember),
         setting("multiscale.band.solve_band", unchanged),
         patch.object(FastGE, "by_membership", likeliest),
     ):
@@ -66,9 +66,10 @@ WITHOUT = {
         LINKS=weights.LINKS | {"log_total": (-50,) * len(Part)},
         BARRIERS=weights.BARRIERS | {"appearance": 0},
     ),
-    "The rounds after the first": patch.object(weights, "ROUNDS", weights.ROUNDS[:1]),
-    "Smoothed appearance": without("smooth_appearance"),
-    "Geodesic nearness": without("nearness"),
+    "The network": setting("multiscale.coarse.network_logits", lambda *_: None),
+    "Its logits in the band": setting("solvers.color.as_guide", lambda *_: None),
+    "Smoothed appearance in the rounds": without("smooth_appearance"),
+    "Geodesic nearness in the rounds": without("nearness"),
     "Border as background": coarse(border=0),
     "Unseen colours go to the object": coarse(unseen=1),
     "Refitting": coarse(refit=0),

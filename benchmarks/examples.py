@@ -23,7 +23,8 @@ from segment.validation import as_level
 
 # How often an example counts, so that the small sets are not drowned by the large one.
 _REPEATS = {"grabcut sparse": 4, "grabcut detailed": 4, "voc": 2, "medical": 5, "multi": 5}
-_REPEATS |= {"correcting dots": 2, "box": 2, "matting": 2}
+_REPEATS |= {"correcting dots": 2, "box, voc": 2, "matting": 2}
+_REPEATS |= {f"{kind}, grabcut sparse": 4 for kind in ("box", "object strokes", "click")}
 _GENERATED = 80
 
 Posed = tuple[str, Case, Prompts]
@@ -49,7 +50,7 @@ def posed_cases(data: Path) -> Iterator[Posed]:
         for case in cases:
             yield name, case, kinds.strokes(case)
             if name in ("grabcut sparse", "voc"):
-                yield from _fewer_marks(case)
+                yield from ((f"{kind}, {name}", *rest) for kind, *rest in _fewer_marks(case))
             if name == "grabcut sparse":
                 yield "grey", replace(case, image=case.image.mean(axis=-1)), kinds.strokes(case)
             if name == "voc":

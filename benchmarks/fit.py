@@ -1,14 +1,14 @@
 """Fits `weights.py` by gradient ascent on IoU, and cross-validates the fit.
 
-Each round's weights are fitted in turn. Then the last round's are fitted again through the coarse
-solve, together with those of the edges and the links.
+Each round's weights are fitted in turn. Those on the network, the edges and the links are then
+fitted together, through the coarse solve.
 """
 
 import subprocess
 import sys
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -22,7 +22,8 @@ from benchmarks.examples import Example, Posed, example, posed_cases
 from benchmarks.measuring import print_table
 from segment.graph.coarse_graph import WEAKEST_EDGE
 from segment.multiscale.coarse import conductances_of, links_of
-from segment.multiscale.posterior import posterior_of
+from segment.multiscale.posterior import Estimate, posterior_of
+from segment.multiscale.revision import network_logits, opinions
 from segment.multiscale.roles import Part
 from segment.multiscale.terms import Named, normalized
 from segment.parameters import weights
@@ -31,7 +32,7 @@ from segment.scoring import iou
 from segment.spectral.pencil import degrees_of, shifted_laplacian
 from segment.spectral.preconditioner import preconditioner
 
-_ROUNDS, _BATCH, _CELLS = 3, 8, 1500
+_ROUNDS, _BATCH, _CELLS = 2, 8, 1500
 _STEEP = 10  # Makes a solve's memberships nearly labels.
 _START = {"contrast": 1.8, "root_contrast": 1.8, "log_contrast": 0.5, "appearance": 1.5}
 _LINKS = ("log_total", "log_power")
@@ -46,38 +47,49 @@ class Sample:
     cells: Named
     values: np.ndarray
     truth: np.ndarray
+    across: Named | None = None
 
 
 def fit(examples: list[Example]) -> dict[str, object]:
     """The contents of `weights.py`."""
     random, rounds = np.random.default_rng(0), []
-    posteriors: list = [None] * len(examples)
+    estimates: list[list[Estimate]] = [[] for _ in examples]
     for _ in range(_ROUNDS):
-        samples = [_sample(*pair, random) for pair in zip(examples, posteriors, strict=True)]
+        samples = [_sample(*pair, random) for pair in zip(examples, estimates, strict=True)]
         names = list(samples[0].cells)
         table = np.zeros((len(names), len(Part)), np.float32)
         _ascend([table], _slopes_of_round, samples, epochs=10, rate=0.12)
         rounds.append(dict(zip(names, table, strict=True)))
-        posteriors = [posterior_of(s.example.terms, s.cells, rounds[-1]) for s in samples]
+        for s, own in zip(samples, estimates, strict=True):
+            own.append(Estimate(posterior_of(s.example.terms, s.cells, rounds[-1]), s.cells))
     edges = list(examples[0].terms.of_edges(samples[0].cells))
+    samples = [_revised(*pair) for pair in zip(samples, estimates, strict=True)]
+    revision = np.array([[0.5], [0.8]], np.float32).repeat(len(Part), axis=1)
     barriers = np.array([_START.get(name, 0) for name in edges], np.float32)
     logs = np.log(np.array([[60], [15]], np.float32)).repeat(len(Part), axis=1)
     # From weak links, the ascent never finds that grey strokes want strong ones.
     logs[0, [Part.GREY_OBJECT, Part.GREY_BACKGROUND]] = 7, 8.5
-    _ascend([table, barriers, logs], _slopes_through_solve, samples, epochs=2, rate=0.05)
+    _ascend([revision, barriers, logs], _slopes_through_solve, samples, epochs=2, rate=0.05)
 
     def rounded(values: np.ndarray) -> list:
         return (values.astype(float).round(2) + 0).tolist()
 
     return {
         "ROUNDS": [{name: tuple(rounded(row)) for name, row in r.items()} for r in rounds],
+        "REVISION": dict(zip(samples[0].cells, map(tuple, rounded(revision)), strict=True)),
         "BARRIERS": dict(zip(edges, rounded(barriers), strict=True)),
         "LINKS": dict(zip(_LINKS, map(tuple, rounded(logs)), strict=True)),
     }
 
 
-def _sample(case: Example, posterior: np.ndarray | None, random: np.random.Generator) -> Sample:
-    cells, shape = case.terms.of_cells(posterior), case.truth.shape
+def _revised(sample: Sample, estimates: list[Estimate]) -> Sample:
+    terms = sample.example.terms
+    cells = opinions(estimates[-1].posterior, network_logits(terms, estimates))
+    return replace(sample, cells=cells, across=terms.of_edges(sample.cells))
+
+
+def _sample(case: Example, earlier: list[Estimate], random: np.random.Generator) -> Sample:
+    cells, shape = case.terms.of_cells(earlier[-1].posterior if earlier else None), case.truth.shape
     chosen = random.choice(np.flatnonzero(case.terms.marks == 0), _CELLS)
     values = np.stack([np.broadcast_to(term, shape)[:, chosen] for term in cells.values()])
     return Sample(case, cells, values, case.truth[:, chosen])
@@ -129,7 +141,7 @@ def _slopes_through_solve(
     """By the adjoint of the linear system that the eigenvectors are close to."""
     terms, cells = sample.example.terms, sample.cells
     posterior = posterior_of(terms, cells, dict(zip(cells, table, strict=True)))
-    across, edges = terms.of_edges(cells), terms.graph.edges
+    across, edges = sample.across, terms.graph.edges
     conductances = conductances_of(terms, across, dict(zip(across, barriers, strict=True)))
     links, power = links_of(terms, posterior, dict(zip(_LINKS, logs, strict=True)))
     free = terms.marks == 0
@@ -157,7 +169,7 @@ def fold_of(photo: str, folds: int) -> int:
 
 def cross_validated(posed: list[Posed], examples: list[Example], folds: int) -> dict[str, list]:
     """The IoU at full size of each kind of prompts, from weights that never met the photo."""
-    scores: dict[str, list] = {kind: [] for kind in (*SETS, "box", "object strokes", "click")}
+    scores: dict[str, list] = {kind: [] for kind, *_ in posed if kind.endswith(tuple(SETS))}
     for fold in range(folds):
         with patch.multiple(
             weights, **fit([e for e in examples if fold_of(e.photo, folds) != fold])
@@ -184,9 +196,9 @@ def main(data: Path, folds: int, writing: bool) -> None:
         posed = list(posed_cases(data))
         examples = [example(*one) for one in posed]
         if folds:
-            scores = {k: v for k, v in cross_validated(posed, examples, folds).items() if v}
-            means = [f"{np.mean(row):.3f}" for row in scores.values()]
-            print_table(["IoU", *scores], [[f"Left out, {folds} folds", *means]])
+            scores = cross_validated(posed, examples, folds)
+            means = ([kind, f"{np.mean(row):.3f}"] for kind, row in scores.items())
+            print_table(["Prompts", f"IoU when left out, {folds} folds"], means)
         if writing:
             write(fit(examples))
 

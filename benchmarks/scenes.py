@@ -6,10 +6,10 @@ from scipy import ndimage
 from benchmarks.cases import Case
 
 
-def generated(seed: int) -> Case:
+def generated(seed: int, shape: tuple[int, ...] = ()) -> Case:
     """Shapes on a ground, or a map of regions, with a dot or a stroke in each. The ground is 2."""
     random = np.random.default_rng(seed)
-    shape = tuple(random.integers(180, 330, 2))
+    shape = shape or tuple(random.integers(180, 330, 2))
     count = int(random.choice([2, 2, 2, 3, 4, 8]))
     truth = _regions(shape, count, random) if seed % 5 == 0 else _shapes(shape, count, random)
     truth = np.unique(truth, return_inverse=True)[1].reshape(shape).astype(np.uint8) + 1

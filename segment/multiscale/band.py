@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import softmax
 
+from segment.evidence.logit_field import LogitField, WithColors
 from segment.evidence.source import Evidence
 from segment.graph.channels import Channels, contrast_space
 from segment.graph.coarse_graph import edge_weights, relative
@@ -33,15 +34,18 @@ def refine(
     channels: Channels,
     log: SolveLog,
     follow: bool = True,
+    guide: LogitField | None = None,
 ) -> np.ndarray:
     """Upsample labels, and decide the narrow band afresh. Marked cells take their marks.
 
-    With `follow`, the band also runs out along thin parts.
+    With `follow`, the band also runs out along thin parts. A `guide`, on the coarser cells, adds
+    to the evidence, and the band also takes in the cells where it has been overruled.
     """
     fine = upsample(labels, coarser.steps, finer.shape)
     if finer.inside is not None:
         fine *= finer.inside
-    candidates = candidate_labels(labels, fine, coarser, finer, marks)
+    likeliest = labels if guide is None else guide.logits.argmax(axis=0) + 1
+    candidates = candidate_labels(labels, likeliest, fine, coarser, finer, marks)
     if follow:
         follow_thin_parts(candidates.ravel(), labels, coarser, finer, evidence)
     cells = np.flatnonzero(candidates > 0)
@@ -54,6 +58,8 @@ def refine(
     order = band.argsort(kind="stable")
     band, sets = band.take(order), candidates.take(cells).take(owners.take(order))
 
+    if guide is not None:
+        evidence = WithColors(guide, evidence)
     # One vector decides between two labels, whichever they are, so only junctions need more.
     paired = np.bitwise_count(sets) == 2
     for part, choices in (

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from segment.graph.coarse_graph import CoarseGraph, edge_weights
-from segment.multiscale.posterior import Round, weigh_evidence
+from segment.multiscale.posterior import Round, posterior_of, weigh_evidence
+from segment.multiscale.revision import network_logits, opinions
 from segment.multiscale.terms import Named, Terms, normalized
 from segment.parameters import weights as fitted
 from segment.solve_log import SolveLog
@@ -19,10 +20,19 @@ _NEARNESS = 2.4
 _WALK_SHARPNESS, _WALK_TEXTURE_CONTRAST = 5.0, 1.5
 
 
-def partition_marked(terms: Terms, appearance: float, log: SolveLog) -> Partition:
-    """Link each cell to its likeliest segment, weaken the edges between unlike cells, and solve."""
+def partition_marked(
+    terms: Terms, appearance: float, log: SolveLog
+) -> tuple[Partition, np.ndarray | None]:
+    """Link each cell to its likeliest segment, weaken the edges between unlike cells, and solve.
+
+    Also returns the network's logits, (k, n), where it had a say.
+    """
+    logits = None
     if appearance and terms.contrast.any():
-        posterior, cells = weigh_evidence(terms, fitted.ROUNDS, appearance)
+        estimates = weigh_evidence(terms, fitted.ROUNDS, appearance)
+        posterior, cells = estimates[-1]
+        if (logits := network_logits(terms, estimates)) is not None:
+            posterior = posterior_of(terms, opinions(posterior, logits), fitted.REVISION)
     else:  # With no evidence but nearness, the other priors would take all.
         posterior = normalized(_NEARNESS * terms.priors["nearness"])
         cells = {"appearance": np.zeros_like(posterior)}
@@ -33,7 +43,7 @@ def partition_marked(terms: Terms, appearance: float, log: SolveLog) -> Partitio
     with log.stage("solve"):
         solved = FastGE(graph, marks, log.settings(), links + _FAINT)
         log.record(terms.graph.stage, solved.pairs)
-        return solved.by_membership()
+        return solved.by_membership(), logits
 
 
 def conductances_of(terms: Terms, across: Named, barriers: Mapping[str, float]) -> np.ndarray:

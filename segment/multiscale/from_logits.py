@@ -1,6 +1,6 @@
 """From a network's coarse logits to labels that lie on the picture's edges, level by level."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,8 +8,7 @@ from scipy import ndimage
 from scipy.special import softmax
 
 from segment.evidence.color import fit_colors
-from segment.evidence.sam_field import LogitField
-from segment.evidence.source import Evidence
+from segment.evidence.logit_field import LogitField, WithColors
 from segment.graph.coarse_graph import CoarseGraph, edge_weights
 from segment.graph.grid import Edges, Shape, boundaries, upsample
 from segment.graph.pyramid import Level
@@ -70,18 +69,6 @@ def upsample_cells(
     return upsample_field(coarse, factors, labels, values[: np.count_nonzero(coarse)])
 
 
-@dataclass(frozen=True)
-class _WithColors:
-    field: LogitField
-    colors: Evidence
-
-    def predict(self, level: Level, cells: np.ndarray) -> np.ndarray:
-        scores, colors = self.field.predict(level, cells), self.colors.predict(level, cells)
-        # The last segments have no colours if they have no cell.
-        scores[: len(colors)] += colors - colors.max(axis=0)
-        return scores
-
-
 def _decide(
     labels: np.ndarray,
     unsure: np.ndarray,
@@ -108,7 +95,7 @@ def _decide(
     share = min(1.0, LOGITS.cells / float(np.prod(steps)))
     parameters = replace(LOGIT_BAND, link=LOGIT_BAND.link * share * strength)
     colors = fit_colors(graph.channels, labels, level, level, (band[:0], own[:0]), LOGITS.color)
-    evidence = _WithColors(field, colors)
+    evidence = WithColors(field, colors)
     labels.ravel()[band], components = solve_band(
         band, choices, labels, level, evidence, graph.channels, parameters, log
     )

@@ -4,6 +4,7 @@ Each round also sees the one before, as in Tu's (2008) auto-context.
 """
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,17 +14,22 @@ Round = Mapping[str, Sequence[float]]
 """For each term, its weight for each `Part`."""
 
 
+class Estimate(NamedTuple):
+    """A round's posterior, (k, n), and the terms that it came from."""
+
+    posterior: np.ndarray
+    cells: Named
+
+
 def weigh_evidence(
     terms: Terms, rounds: Sequence[Round], appearance: float = 1.0
-) -> tuple[np.ndarray, Named]:
-    """The posterior, (k, n), and the last round's terms."""
-    posterior, cells = None, {}
+) -> list[Estimate]:
+    estimates: list[Estimate] = []
     for weights in rounds:
-        cells = terms.of_cells(posterior)
+        cells = terms.of_cells(estimates[-1].posterior if estimates else None)
         cells |= {name: appearance * cells[name] for name in cells if "appearance" in name}
-        posterior = posterior_of(terms, cells, weights)
-    assert posterior is not None
-    return posterior, cells
+        estimates.append(Estimate(posterior_of(terms, cells, weights), cells))
+    return estimates
 
 
 def posterior_of(terms: Terms, cells: Named, weights: Round) -> np.ndarray:

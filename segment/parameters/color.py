@@ -137,6 +137,8 @@ class RelevanceParameters:
 
 
 BAND = BandParameters()
+GUIDE_LIMIT = 3.0
+"""On the network's logits in the first band, so that plain colours overrule them."""
 FINE_COLORS = FineColorParameters()
 MARKED_COLORS = FineColorParameters(blur=(0.04, 0.04, 0.04), shadeless=False)
 COLOR = CoarseParameters()

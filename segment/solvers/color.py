@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from segment.evidence.color import fit_colors
+from segment.evidence.logit_field import LogitField
 from segment.evidence.lookalikes import lookalike_notes
 from segment.evidence.relevance import relevant_channels
 from segment.graph.coarse_graph import CoarseGraph
@@ -17,6 +18,7 @@ from segment.multiscale.boxes import solve_in_boxes
 from segment.multiscale.coarse import partition_marked, partition_unmarked
 from segment.multiscale.grouping import MOST_GROUPS, Grouping, solve_in_groups, touching_labels
 from segment.multiscale.islands import remove_islands
+from segment.multiscale.revision import as_guide
 from segment.multiscale.seeds import MarkedPixels, detail_needed, marks_by_level, place_seeds
 from segment.multiscale.terms import Terms
 from segment.multiscale.tracing import trace, with_background_spread
@@ -98,12 +100,13 @@ class ColorSolver:
             pooled = marks_by_level(prompts.marks, graph.levels)
             marked = marked or MarkedPixels.of(prompts.marks)
             terms = Terms(graph, place_seeds(graph, pooled[-1], marked), prompts)
-            partition = partition_marked(terms, strength, log)
+            partition, logits = partition_marked(terms, strength, log)
         coarse, background = graph.as_grid(partition.labels), terms.roles.background
         with log.stage("refine"):
             traced = trace(graph, prompts, marked, background) if strength else None
             if traced is None:
-                labels = self._refine(coarse, pooled, marked, background, log)
+                guide = None if logits is None else as_guide(graph, logits)
+                labels = self._refine(coarse, pooled, marked, background, log, guide)
             else:  # Little is left open, so one band at full size does.
                 blocks, image = replace(graph.level, steps=graph.level.factors), self._image
                 labels = refine(coarse, blocks, image, *traced, graph.channels, log, follow=False)
@@ -121,6 +124,7 @@ class ColorSolver:
         marked: MarkedPixels,
         background: int | None,
         log: SolveLog,
+        guide: LogitField | None = None,
     ) -> np.ndarray:
         levels, channels = self._graph.levels, self._graph.channels
         # A small image has one level, which has no band but may have islands.
@@ -134,7 +138,10 @@ class ColorSolver:
                 if finer is coarser:
                     labels = labels.copy()
                 else:
-                    labels = refine(labels, coarser, finer, painted, colors, channels, log)
+                    labels = refine(
+                        labels, coarser, finer, painted, colors, channels, log, guide=guide
+                    )
+                    guide = None  # It is too coarse for the further levels.
                 if painted is not None:
                     remove_islands(labels, painted, background, finer, colors)
         return labels

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import ndimage
 from scipy.special import expit
 
+from segment.evidence.logit_field import LogitField
 from segment.evidence.sam import ObjectEstimate, box_query, survey
-from segment.evidence.sam_field import LogitField
 from segment.evidence.sam_network import SURE, Embedding
 from segment.evidence.sam_strokes import GRID, find_strokes
 from segment.graph.coarse_graph import CoarseGraph, relative

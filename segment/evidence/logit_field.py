@@ -6,6 +6,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.special import softmax
 
+from segment.evidence.source import Evidence
 from segment.graph.grid import Shape, interpolate
 from segment.graph.pyramid import Level
 
@@ -38,3 +39,17 @@ class LogitField:
 
     def probabilities(self) -> np.ndarray:
         return softmax(self.over(self.shape), axis=0)
+
+
+@dataclass(frozen=True)
+class WithColors:
+    """The logits, plus the colours' log-likelihoods."""
+
+    field: LogitField
+    colors: Evidence
+
+    def predict(self, level: Level, cells: np.ndarray) -> np.ndarray:
+        scores, colors = self.field.predict(level, cells), self.colors.predict(level, cells)
+        # The last segments have no colours if they have no cell.
+        scores[: len(colors)] += colors - colors.max(axis=0)
+        return scores

@@ -1,0 +1,1 @@
+"""Trains the network that revises the coarse posterior, on none of the benchmark sets."""

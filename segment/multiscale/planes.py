@@ -1,0 +1,62 @@
+"""What the network sees of a picture and of one segment. A change here needs new weights."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from segment.graph.channels import contrast_space
+from segment.multiscale.posterior import Estimate
+from segment.multiscale.roles import Part
+from segment.multiscale.terms import Terms
+
+PLANES, LARGEST = 28, 4.0
+COLOR_AXES = slice(2, 4)
+"""The planes whose signs mean nothing."""
+_KINDS = Part.REGION, Part.LONE_OBJECT, Part.BOXED_OBJECT
+
+
+def planes_of(terms: Terms, estimates: Sequence[Estimate], row: int) -> np.ndarray:
+    """(rows, columns, channels), of about unit size, and 0 outside. The first is 1 inside."""
+    graph, priors, own = terms.graph, terms.priors, terms.marks == row + 1
+
+    def rival(term: np.ndarray) -> np.ndarray:
+        return np.delete(term, row, axis=0).max(axis=0)
+
+    def lead(term: np.ndarray) -> np.ndarray:
+        return term[row] - rival(term)
+
+    planes = [
+        1,
+        *_standard_colors(graph.colors),
+        *graph.texture,
+        _edginess(terms),
+        priors["margin"] / 2 + 0.5,
+        priors["off_centre"] / 2,
+        *(terms.roles.parts[row] == kind for kind in _KINDS),
+        len(graph.colors) == 1,
+        3 * own,
+        3 * ((terms.marks > 0) & ~own),
+        priors["nearness"][row] / 2 - 1,
+        rival(priors["nearness"]) / 2 - 1,
+        priors["distance"][row] - 1.5,
+        rival(priors["distance"]) - 1.5,
+        lead(estimates[-1].cells["neighbourhood"]) / 2,
+        estimates[-1].cells["connection"][row] / 2,
+    ]
+    for posterior, cells in estimates:
+        planes += [lead(cells["appearance"]) / 3, lead(cells["smooth_appearance"]) / 3]
+        planes.append(0.7 * np.arcsinh(lead(np.log(posterior))))
+    stack = np.array(np.broadcast_arrays(*planes), np.float32).clip(-LARGEST, LARGEST)
+    return np.moveaxis(graph.as_grid(stack), 0, -1)
+
+
+def _standard_colors(colors: np.ndarray) -> np.ndarray:
+    space = contrast_space(colors)
+    space -= space.mean(axis=1, keepdims=True)
+    space *= 1.3 / np.sqrt(space.var(axis=1).sum() + 1e-4)
+    return np.pad(space, [(0, 3 - len(space)), (0, 0)])
+
+
+def _edginess(terms: Terms) -> np.ndarray:
+    edges, strengths = terms.graph.edges, np.log1p(2 * terms.contrast) / 3
+    return np.add(*(np.bincount(end, strengths, edges.size) for end in (edges.first, edges.second)))

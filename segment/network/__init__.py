@@ -1,0 +1,1 @@
+"""A small network that revises the coarse posterior of a picture."""
