@@ -48,6 +48,7 @@ class Sample:
     values: np.ndarray
     truth: np.ndarray
     across: Named | None = None
+    posterior: np.ndarray | None = None
 
 
 def fit(examples: list[Example]) -> dict[str, object]:
@@ -83,9 +84,11 @@ def fit(examples: list[Example]) -> dict[str, object]:
 
 
 def _revised(sample: Sample, estimates: list[Estimate]) -> Sample:
-    terms = sample.example.terms
-    cells = opinions(estimates[-1].posterior, network_logits(terms, estimates))
-    return replace(sample, cells=cells, across=terms.of_edges(sample.cells))
+    """With no terms where the network has no say, since nothing is revised there."""
+    terms, posterior = sample.example.terms, estimates[-1].posterior
+    logits = network_logits(terms, estimates)
+    cells = {} if logits is None else opinions(posterior, logits)
+    return replace(sample, cells=cells, across=terms.of_edges(sample.cells), posterior=posterior)
 
 
 def _sample(case: Example, earlier: list[Estimate], random: np.random.Generator) -> Sample:
@@ -139,8 +142,9 @@ def _slopes_through_solve(
     sample: Sample, table: np.ndarray, barriers: np.ndarray, logs: np.ndarray
 ) -> list[np.ndarray]:
     """By the adjoint of the linear system that the eigenvectors are close to."""
-    terms, cells = sample.example.terms, sample.cells
-    posterior = posterior_of(terms, cells, dict(zip(cells, table, strict=True)))
+    terms, cells, posterior = sample.example.terms, sample.cells, sample.posterior
+    if cells:
+        posterior = posterior_of(terms, cells, dict(zip(cells, table, strict=True)))
     across, edges = sample.across, terms.graph.edges
     conductances = conductances_of(terms, across, dict(zip(across, barriers, strict=True)))
     links, power = links_of(terms, posterior, dict(zip(_LINKS, logs, strict=True)))
@@ -156,8 +160,9 @@ def _slopes_through_solve(
     by_edge *= conductances - WEAKEST_EDGE
     by_log = (power * by_link).astype(np.float32)
     by_score = by_log - posterior * by_log.sum(axis=0)
+    by_term = np.array([(by_score * term).sum(axis=1) for term in cells.values()])
     return [
-        _by_part(np.array([(by_score * term).sum(axis=1) for term in cells.values()]), sample),
+        _by_part(by_term, sample) if cells else np.zeros_like(table),
         np.array([term @ by_edge for term in across.values()]),
         _by_part(np.sum([by_link, by_log * np.log(posterior)], axis=2), sample),
     ]

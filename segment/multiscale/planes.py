@@ -10,8 +10,8 @@ from segment.multiscale.roles import Part
 from segment.multiscale.terms import Terms
 
 PLANES, LARGEST = 28, 4.0
-COLOR_AXES = slice(2, 4)
-"""The planes whose signs mean nothing."""
+BRIGHTNESS, COLOR_AXES = 1, slice(2, 4)
+"""Among the planes. The signs of the colour axes mean nothing."""
 _KINDS = Part.REGION, Part.LONE_OBJECT, Part.BOXED_OBJECT
 
 

@@ -9,8 +9,7 @@ import numpy as np
 
 from segment.evidence.logit_field import LogitField
 from segment.graph.coarse_graph import CoarseGraph
-from segment.multiscale.grouping import MOST_GROUPS
-from segment.multiscale.planes import planes_of
+from segment.multiscale.planes import BRIGHTNESS, planes_of
 from segment.multiscale.posterior import Estimate
 from segment.multiscale.terms import Named, Terms
 from segment.network.inference import Weights, predict
@@ -20,14 +19,26 @@ _MOST_CELLS = 40_000
 
 
 def network_logits(terms: Terms, estimates: Sequence[Estimate]) -> np.ndarray | None:
-    """(k, n), with 0 for the background. None for a volume, a crowd, or a very fine grid."""
+    """(2, n), with 0 for the background. None for a volume or a very fine grid.
+
+    None for more segments too, where it took a pass for each and gained nothing.
+    """
     graph, logits = terms.graph, np.zeros_like(estimates[-1].posterior)
     shape = graph.level.shape
-    if len(shape) > 2 or len(logits) >= MOST_GROUPS or math.prod(shape) > _MOST_CELLS:
+    if len(shape) > 2 or len(logits) > 2 or math.prod(shape) > _MOST_CELLS:
         return None
     for row in np.flatnonzero(~terms.roles.is_background).tolist():
-        logits[row] = graph.from_grid(predict(trained_weights(), planes_of(terms, estimates, row)))
+        planes = planes_of(terms, estimates, row)
+        flips = _brighter_side_first(planes[..., BRIGHTNESS])
+        found = predict(trained_weights(), np.flip(planes, flips))
+        logits[row] = graph.from_grid(np.flip(found, flips))
     return logits
+
+
+def _brighter_side_first(brightness: np.ndarray) -> list[int]:
+    """The axes to flip, so that the network sees a picture and its mirror image alike."""
+    profiles = brightness.sum(axis=1), brightness.sum(axis=0)
+    return [axis for axis, sums in enumerate(profiles) if sums @ np.linspace(-1, 1, len(sums)) > 0]
 
 
 def opinions(posterior: np.ndarray, logits: np.ndarray) -> Named:

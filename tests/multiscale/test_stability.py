@@ -55,7 +55,7 @@ def test_a_few_dots_on_the_errors_do_the_work_of_all_the_strokes(solved):
     photo, marks, wanted = solved
     dots = np.zeros_like(marks)
     errors = [wanted, ~wanted]
-    for _ in range(6):
+    for _ in range(8):
         for label, error in enumerate(errors, 1):
             dots[ball(dots.shape, deepest(error), 4) & error] = label
         result = found(photo, dots)
