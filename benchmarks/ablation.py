@@ -58,14 +58,20 @@ def evidence_alone() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def solves_alone() -> Iterator[None]:
+    links = weights.LINKS | {"log_total": (-50,) * len(Part)}
+    with (
+        patch.multiple(weights, LINKS=links, BARRIERS=weights.BARRIERS | {"appearance": 0}),
+        setting("solvers.color.as_guide", lambda *_: None),
+    ):
+        yield
+
+
 WITHOUT = {
     "Nothing left out": nullcontext(),
     "The solves (the evidence alone)": evidence_alone(),
-    "The evidence (the solves alone)": patch.multiple(
-        weights,
-        LINKS=weights.LINKS | {"log_total": (-50,) * len(Part)},
-        BARRIERS=weights.BARRIERS | {"appearance": 0},
-    ),
+    "The evidence (the solves alone)": solves_alone(),
     "The network": setting("multiscale.coarse.network_logits", lambda *_: None),
     "Its logits in the band": setting("solvers.color.as_guide", lambda *_: None),
     "Smoothed appearance in the rounds": without("smooth_appearance"),
