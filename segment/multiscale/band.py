@@ -38,14 +38,12 @@ def refine(
 ) -> np.ndarray:
     """Upsample labels, and decide the narrow band afresh. Marked cells take their marks.
 
-    With `follow`, the band also runs out along thin parts. A `guide`, on the coarser cells, adds
-    to the evidence, and the band also takes in the cells where it has been overruled.
+    With `follow`, the band also runs out along thin parts. A `guide` adds to the evidence.
     """
     fine = upsample(labels, coarser.steps, finer.shape)
     if finer.inside is not None:
         fine *= finer.inside
-    likeliest = labels if guide is None else guide.logits.argmax(axis=0) + 1
-    candidates = candidate_labels(labels, likeliest, fine, coarser, finer, marks)
+    candidates = candidate_labels(labels, fine, coarser, finer, marks)
     if follow:
         follow_thin_parts(candidates.ravel(), labels, coarser, finer, evidence)
     cells = np.flatnonzero(candidates > 0)

@@ -19,25 +19,25 @@ _FOREIGN_ODDS = 26.0
 
 def candidate_labels(
     labels: np.ndarray,
-    likeliest: np.ndarray,
     upsampled: np.ndarray,
     coarser: Level,
     finer: Level,
     marks: np.ndarray | None,
 ) -> np.ndarray:
-    """A set for cells on a boundary, and round overruled evidence or marks; else 0."""
+    """A set for cells on a boundary and round contradicted marks; else 0."""
     own = _BITS.take(labels)
     candidates = dilate(own)
     candidates *= boundaries(labels)
-    claims = _BITS.take(likeliest) * ((likeliest != labels) & (labels > 0))
     if marks is not None:
         contradicted = marks != upsampled
         contradicted &= marks != 0
-        cells = np.flatnonzero(contradicted)
-        np.bitwise_or.at(claims.ravel(), coarser.holding(cells, finer), _BITS[marks.take(cells)])
-    if claims.any():
-        claims = dilate(claims, coarser.steps)
-        candidates |= (claims | own) * ((claims & ~own) > 0)
+        if len(cells := np.flatnonzero(contradicted)):
+            claims = np.zeros_like(own)
+            np.bitwise_or.at(
+                claims.ravel(), coarser.holding(cells, finer), _BITS[marks.take(cells)]
+            )
+            claims = dilate(claims, coarser.steps)
+            candidates |= (claims | own) * ((claims & ~own) > 0)
     return candidates
 
 
