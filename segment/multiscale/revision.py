@@ -35,10 +35,11 @@ def network_logits(terms: Terms, estimates: Sequence[Estimate]) -> np.ndarray | 
     return logits
 
 
-def _brighter_side_first(brightness: np.ndarray) -> list[int]:
+def _brighter_side_first(brightness: np.ndarray) -> tuple[int, ...]:
     """The axes to flip, so that the network sees a picture and its mirror image alike."""
     profiles = brightness.sum(axis=1), brightness.sum(axis=0)
-    return [axis for axis, sums in enumerate(profiles) if sums @ np.linspace(-1, 1, len(sums)) > 0]
+    moments = [sums @ np.linspace(-1, 1, len(sums)) for sums in profiles]
+    return tuple(axis for axis, moment in enumerate(moments) if moment > 0)
 
 
 def opinions(posterior: np.ndarray, logits: np.ndarray) -> Named:
