@@ -67,15 +67,27 @@ def posed_cases(data: Path) -> Iterator[Posed]:
 
 
 def example(kind: str, case: Case, prompts: Prompts) -> Example:
-    level, truth = as_level(case.image, 2, None, None), case.truth
+    graph, truth, prompts = framed(case, prompts)
+    shares = [downsample(truth == label, graph.level.factors).ravel() for label in prompts.labels]
+    return Example(kind, case.name, terms_of(graph, prompts), np.stack(shares))
+
+
+def framed(case: Case, prompts: Prompts) -> tuple[CoarseGraph, np.ndarray, Prompts]:
+    """The graph, truth and prompts of the picture, or of the crop round its box."""
+    image, truth = case.image, case.truth
     if prompts.boxes:
         window, prompts = crop_round(prompts.boxes[0], prompts)
-        level, truth = level.crop(window), truth[window]
-    graph = CoarseGraph(build_pyramid(level, 1), 1)
+        image, truth = np.ascontiguousarray(image[window]), truth[window]
+    return graph_of(image), truth, prompts
+
+
+def graph_of(image: np.ndarray) -> CoarseGraph:
+    return CoarseGraph(build_pyramid(as_level(image, 2, None, None), 1), 1)
+
+
+def terms_of(graph: CoarseGraph, prompts: Prompts) -> Terms:
     marks = marks_by_level(prompts.marks, graph.levels)[-1]
-    seeds = place_seeds(graph, marks, MarkedPixels.of(prompts.marks))
-    shares = [downsample(truth == label, graph.level.factors).ravel() for label in prompts.labels]
-    return Example(kind, case.name, Terms(graph, seeds, prompts), np.stack(shares))
+    return Terms(graph, place_seeds(graph, marks, MarkedPixels.of(prompts.marks)), prompts)
 
 
 def _fewer_marks(case: Case) -> Iterator[Posed]:

@@ -8,12 +8,13 @@ import subprocess
 import sys
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
 import click
 import numpy as np
+from numpy.random import Generator
 from scipy import sparse
 
 import segment
@@ -21,9 +22,9 @@ from benchmarks.cases import FOLDER, SETS
 from benchmarks.examples import Example, Posed, example, posed_cases
 from benchmarks.measuring import print_table
 from segment.graph.coarse_graph import WEAKEST_EDGE
-from segment.multiscale.coarse import conductances_of, links_of
+from segment.multiscale.coarse import conductances_of, links_of, settled_labels
 from segment.multiscale.posterior import Estimate, posterior_of
-from segment.multiscale.revision import network_logits, opinions
+from segment.multiscale.revision import OPINIONS, network_logits, opinions
 from segment.multiscale.roles import Part
 from segment.multiscale.terms import Named, normalized
 from segment.parameters import weights
@@ -40,15 +41,23 @@ _HEADER = '"""Written by `python -m benchmarks.fit`. A round has a column for ea
 
 
 @dataclass(frozen=True)
-class Sample:
+class RoundSample:
     """An example with one round's terms, and some of its cells as (terms, k, m) and (k, m)."""
 
     example: Example
     cells: Named
     values: np.ndarray
     truth: np.ndarray
-    across: Named | None = None
-    posterior: np.ndarray | None = None
+
+
+@dataclass(frozen=True)
+class SolveSample:
+    """An example after the rounds. It has `logits` where the reviser has a say."""
+
+    example: Example
+    posterior: np.ndarray
+    logits: np.ndarray | None
+    across: Named
 
 
 def fit(examples: list[Example]) -> dict[str, object]:
@@ -56,15 +65,15 @@ def fit(examples: list[Example]) -> dict[str, object]:
     random, rounds = np.random.default_rng(0), []
     estimates: list[list[Estimate]] = [[] for _ in examples]
     for _ in range(_ROUNDS):
-        samples = [_sample(*pair, random) for pair in zip(examples, estimates, strict=True)]
+        samples = [_round_sample(*pair, random) for pair in zip(examples, estimates, strict=True)]
         names = list(samples[0].cells)
         table = np.zeros((len(names), len(Part)), np.float32)
         _ascend([table], _slopes_of_round, samples, epochs=10, rate=0.12)
         rounds.append(dict(zip(names, table, strict=True)))
         for s, own in zip(samples, estimates, strict=True):
             own.append(Estimate(posterior_of(s.example.terms, s.cells, rounds[-1]), s.cells))
-    edges = list(examples[0].terms.of_edges(samples[0].cells))
-    samples = [_revised(*pair) for pair in zip(samples, estimates, strict=True)]
+    samples = [_solve_sample(*pair) for pair in zip(examples, estimates, strict=True)]
+    edges = list(samples[0].across)
     revision = np.array([[0.5], [0.8]], np.float32).repeat(len(Part), axis=1)
     barriers = np.array([_START.get(name, 0) for name in edges], np.float32)
     logs = np.log(np.array([[60], [15]], np.float32)).repeat(len(Part), axis=1)
@@ -77,29 +86,27 @@ def fit(examples: list[Example]) -> dict[str, object]:
 
     return {
         "ROUNDS": [{name: tuple(rounded(row)) for name, row in r.items()} for r in rounds],
-        "REVISION": dict(zip(samples[0].cells, map(tuple, rounded(revision)), strict=True)),
+        "REVISION": dict(zip(OPINIONS, map(tuple, rounded(revision)), strict=True)),
         "BARRIERS": dict(zip(edges, rounded(barriers), strict=True)),
         "LINKS": dict(zip(_LINKS, map(tuple, rounded(logs)), strict=True)),
     }
 
 
-def _revised(sample: Sample, estimates: list[Estimate]) -> Sample:
-    """With no terms where the network has no say, since nothing is revised there."""
-    terms, posterior = sample.example.terms, estimates[-1].posterior
-    logits = network_logits(terms, estimates)
-    cells = {} if logits is None else opinions(posterior, logits)
-    return replace(sample, cells=cells, across=terms.of_edges(sample.cells), posterior=posterior)
+def _solve_sample(case: Example, estimates: list[Estimate]) -> SolveSample:
+    posterior, cells = estimates[-1]
+    logits = network_logits(case.terms, estimates)
+    return SolveSample(case, posterior, logits, case.terms.of_edges(cells))
 
 
-def _sample(case: Example, earlier: list[Estimate], random: np.random.Generator) -> Sample:
+def _round_sample(case: Example, earlier: list[Estimate], random: Generator) -> RoundSample:
     cells, shape = case.terms.of_cells(earlier[-1].posterior if earlier else None), case.truth.shape
     chosen = random.choice(np.flatnonzero(case.terms.marks == 0), _CELLS)
     values = np.stack([np.broadcast_to(term, shape)[:, chosen] for term in cells.values()])
-    return Sample(case, cells, values, case.truth[:, chosen])
+    return RoundSample(case, cells, values, case.truth[:, chosen])
 
 
 def _ascend(
-    arrays: list[np.ndarray], slopes: Callable, samples: Sequence[Sample], epochs: int, rate: float
+    arrays: list[np.ndarray], slopes: Callable, samples: Sequence, epochs: int, rate: float
 ) -> None:
     """Adam (Kingma and Ba 2015), in place, with a rate that falls to 0."""
     pool = np.repeat(np.arange(len(samples)), [sample.example.repeats for sample in samples])
@@ -126,11 +133,11 @@ def _iou_slope(probabilities: np.ndarray, truth: np.ndarray) -> np.ndarray:
     return probabilities * (slope - (slope * probabilities).sum(axis=0))
 
 
-def _by_part(slopes: np.ndarray, sample: Sample) -> np.ndarray:
+def _by_part(slopes: np.ndarray, sample: RoundSample | SolveSample) -> np.ndarray:
     return slopes @ np.eye(len(Part), dtype=np.float32)[sample.example.terms.roles.parts]
 
 
-def _slopes_of_round(sample: Sample, table: np.ndarray) -> list[np.ndarray]:
+def _slopes_of_round(sample: RoundSample, table: np.ndarray) -> list[np.ndarray]:
     """A little cross-entropy keeps the posterior honest for the next round."""
     parts, truth = sample.example.terms.roles.parts, sample.truth
     posterior = normalized(np.einsum("tk,tkm->km", table[:, parts], sample.values))
@@ -139,16 +146,17 @@ def _slopes_of_round(sample: Sample, table: np.ndarray) -> list[np.ndarray]:
 
 
 def _slopes_through_solve(
-    sample: Sample, table: np.ndarray, barriers: np.ndarray, logs: np.ndarray
+    sample: SolveSample, table: np.ndarray, barriers: np.ndarray, logs: np.ndarray
 ) -> list[np.ndarray]:
     """By the adjoint of the linear system that the eigenvectors are close to."""
-    terms, cells, posterior = sample.example.terms, sample.cells, sample.posterior
+    terms, posterior = sample.example.terms, sample.posterior
+    cells = {} if sample.logits is None else opinions(posterior, sample.logits)
     if cells:
         posterior = posterior_of(terms, cells, dict(zip(cells, table, strict=True)))
     across, edges = sample.across, terms.graph.edges
     conductances = conductances_of(terms, across, dict(zip(across, barriers, strict=True)))
     links, power = links_of(terms, posterior, dict(zip(_LINKS, logs, strict=True)))
-    free = terms.marks == 0
+    free = settled_labels(terms, posterior) == 0
     pulls = np.where(free, links, 300 * posterior).astype(np.float64)
     graph: sparse.csr_array = edges.graph(conductances)
     inverse = preconditioner(shifted_laplacian(graph, degrees_of(graph) + pulls.sum(axis=0)))

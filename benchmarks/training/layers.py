@@ -1,4 +1,4 @@
-"""The network's layers in torch, and how they are updated."""
+"""A network's layers in torch, and how they are updated."""
 
 from pathlib import Path
 
@@ -6,22 +6,26 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from segment.multiscale.planes import PLANES
-from segment.network.unet import MULTIPLE, UNet
+from segment.network.unet import UNet
+from segment.parameters.networks import Layout, Weights
 
-# Layers that add to a sum start small, so that the first logits are those of the last plane.
+# Layers that add to a sum start small, so that the first outputs are the last planes.
 _GAINS = {"down": 0.85, "keys": 1.2, "values": 1.2, "out": 0.03}
 _ADDING_GAIN = 0.35
 
 
 class Layers:
-    """Each is made when it is first used."""
+    """Those that `start` lacks are made when they are first used."""
 
-    def __init__(self) -> None:
-        self._kernels: dict[str, torch.Tensor] = {}
-        self._biases: dict[str, torch.Tensor] = {}
-        self.network = UNet(self.convolve, lambda x: x.clamp(-30, 30).softmax(-1), torch.relu)
-        self.network(torch.zeros(1, MULTIPLE, MULTIPLE, PLANES))
+    def __init__(self, layout: Layout, start: Weights) -> None:
+        self._kernels, self._biases = (
+            {name: torch.tensor(w[part].T.copy(), requires_grad=True) for name, w in start.items()}
+            for part in (slice(-1), -1)
+        )
+        self.network = UNet(
+            layout, self.convolve, lambda x: x.clamp(-30, 30).softmax(-1), torch.relu
+        )
+        self.network(torch.zeros(1, layout.multiple, layout.multiple, layout.planes))
 
     def convolve(self, name: str, cells: torch.Tensor, width: int, size: int) -> torch.Tensor:
         if name not in self._kernels:
@@ -47,8 +51,7 @@ class Layers:
             optimizer.step()
             optimizer.zero_grad()
 
-    def weights(self) -> dict[str, np.ndarray]:
-        """As `segment.network.inference` takes them."""
+    def weights(self) -> Weights:
         return {
             name: torch.vstack([kernel.T, self._biases[name]]).detach().numpy()
             for name, kernel in self._kernels.items()

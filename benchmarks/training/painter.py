@@ -14,35 +14,29 @@ _STEPS = np.linspace(0, 1, 48)[:, None]
 _BEZIER = np.hstack([(1 - _STEPS) ** 2, 2 * _STEPS * (1 - _STEPS), _STEPS**2])
 
 
-def first_prompts(truth: np.ndarray, random: Generator) -> tuple[np.ndarray, Prompts]:
-    """The truth as it is asked for, with labels 1..k, and prompts for it."""
-    kind = random.choice(["both", "object", "box", "several"], p=[0.56, 0.14, 0.1, 0.2])
-    if kind == "several":
-        kept = np.bincount(truth.ravel(), minlength=3) > 0.004 * truth.size
-        kept[1:3] = True
-        truth = np.where(kept, kept.cumsum(), 2).astype(np.uint8)[truth]
-    else:
-        truth = _with_convention(truth == 1, random)
+def first_prompts(wanted: np.ndarray, random: Generator) -> tuple[np.ndarray, Prompts]:
+    """The truth as it is asked for, with labels 1 and 2, and prompts for it."""
+    kind = random.choice(["both", "object", "box"], p=[0.72, 0.16, 0.12])
+    truth = _with_convention(wanted, random)
     case = Case("", truth, np.zeros_like(truth), truth)
     if kind == "box" and (truth == 1).any():
         return truth, kinds.box(case, random.uniform(0, 0.35) ** 2)
     effort = random.choice([0, 1, 2, 4], p=[0.12, 0.5, 0.25, 0.13])
-    for label in range(1, 2 if kind == "object" else truth.max() + 1):
+    for label in [1] if kind == "object" else [1, 2]:
         region = truth == label
         count, parts, sizes, _ = cv2.connectedComponentsWithStats(region.view(np.uint8))
         large = [part for part in range(1, count) if sizes[part, 4] > 0.08 * region.sum()]
         for part in large[: random.integers(1, 3)] if label == 2 else large:
             own = effort if random.random() < 0.8 else random.integers(3)
             case.marks[_painted(parts == part, own, random)] = label
-    return truth, Prompts(case.marks, with_roles(list(range(1, max(truth.max(), 2) + 1)), 1, 2))
+    return truth, Prompts(case.marks, with_roles([1, 2], 1, 2))
 
 
 def further_prompts(
-    prompts: Prompts, found: np.ndarray, truth: np.ndarray, label: int, random: Generator
+    prompts: Prompts, found: np.ndarray, truth: np.ndarray, random: Generator
 ) -> Prompts:
-    """With one more mark on the deepest error of `found`, which is the mask of `label`."""
-    wanted = truth == label
-    depth = _depth(found & ~wanted) + _depth(wanted & ~found)
+    """With one more mark, on the deepest error of the labels `found`."""
+    depth = _depth(found < truth) + _depth(found > truth)
     place = np.unravel_index(depth.argmax(), depth.shape)
     if random.random() < 0.8:
         mark = np.zeros_like(truth)

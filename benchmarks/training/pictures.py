@@ -1,6 +1,7 @@
 """Random pictures with known segments: crops of photos, collages on them, and drawings."""
 
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import cv2
@@ -17,6 +18,7 @@ class Photo:
 
     rgb: np.ndarray
     logits: np.ndarray
+    areas: np.ndarray
     things: np.ndarray
 
 
@@ -38,16 +40,33 @@ class Pictures:
         ]
 
     def draw(self, shape: tuple[int, int], random: Generator) -> tuple[np.ndarray, np.ndarray]:
-        """An image, and its truth: 1 for the object, 2 for the rest, and 3 on for other things."""
+        """An image, and its truth, in which the object is 1."""
         kind = random.choice(["photo", "collage", "drawing"], p=[0.4, 0.48, 0.12])
         if kind == "drawing":
             case = generated(int(random.integers(1 << 30)), shape)
             return case.image, case.truth
         photo = self._photos[random.choice(len(self._photos), p=self._odds[kind])]
-        image, truth = _cropped(photo, shape, random)
+        chosen = random.choice(len(photo.logits), p=photo.things / photo.things.sum())
+        image, truth = _cropped(photo, {chosen: 1} if kind == "photo" else {}, shape, random)
         if kind == "collage":
             truth = self._paste(image, random)
         return _developed(image, random), truth
+
+    def draw_regions(
+        self, shape: tuple[int, int], random: Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """An image, and a number for each of most things and parts in it. The rest is 0."""
+        if random.random() < 0.06:
+            case = generated(int(random.integers(1 << 30)), shape)
+            return case.image, case.truth
+        photo = self._photos[random.choice(len(self._photos), p=self._odds["collage"])]
+        order = np.argsort(-photo.areas)
+        chosen = order[random.random(len(order)) < 0.35 + 4 * photo.things[order]]
+        image, regions = _cropped(photo, dict(zip(chosen, count(20))), shape, random)
+        if random.random() < 0.42:
+            pasted = self._paste(image, random)
+            regions = np.where(pasted == 2, regions, pasted)
+        return _developed(image, random), regions
 
     def _paste(self, image: np.ndarray, random: Generator) -> np.ndarray:
         """Things that overlap, repeat or are made of two cut-outs. The image changes in place."""
@@ -83,7 +102,7 @@ def _load(path: Path) -> Photo:
     shared, areas = flat @ flat.T, flat.sum(axis=1) + 1
     within = (shared > 0.85 * areas[:, None]) & (areas > 1.3 * areas[:, None]) & (border < 0.4)
     things = np.sqrt(areas) / 256 * np.exp(-4 * border.clip(0, 0.6) - 1.5 * within.any(axis=1))
-    return Photo(rgb, logits, things)
+    return Photo(rgb, logits, areas, things)
 
 
 def _cut_out(rgb: np.ndarray, logits: np.ndarray) -> np.ndarray:
@@ -105,15 +124,14 @@ def _cropped_to(values: np.ndarray, window: np.ndarray, shape: tuple) -> np.ndar
     return np.array(Image.fromarray(values).resize(shape[1::-1], 2, (left, top, right, bottom)))
 
 
-def _cropped(photo: Photo, shape: tuple, random: Generator) -> tuple[np.ndarray, np.ndarray]:
+def _cropped(
+    photo: Photo, labels: dict[int, int], shape: tuple, random: Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """A random crop, and its masks painted in turn with these labels, on 0."""
     window = _window(photo.rgb.shape, shape, 1 - 0.55 * random.random() ** 2, random)
-    count = min(len(photo.logits), random.integers(1, 8))
-    chosen = random.permutation(len(photo.logits))[:count]
-    chosen[0] = random.choice(len(photo.logits), p=photo.things / photo.things.sum())
-    truth = np.full(shape, 2, np.uint8)
-    for index, label in zip(chosen[::-1], [*range(3, count + 2), 1], strict=True):
-        logits = _cropped_to(photo.logits[index], window, shape)
-        truth[logits > 0] = 1 if random.random() < 0.06 else label
+    truth = np.zeros(shape, np.uint8)
+    for index, label in labels.items():
+        truth[_cropped_to(photo.logits[index], window, shape) > 0] = label
     return _cropped_to(photo.rgb, window, shape).astype(np.float32), truth
 
 
@@ -143,14 +161,15 @@ def _pasted(
 
 
 def _developed(image: np.ndarray, random: Generator) -> np.ndarray:
-    """In other light, and at times as grey, blurred and noisy as a scan."""
+    """In other light, and saved as JPEG or as grey, blurred and noisy as a scan."""
     light = np.exp(random.normal(0, random.uniform(0, 0.35), (5, 5))).astype(np.float32)
     light = cv2.resize(light, image.shape[1::-1], interpolation=cv2.INTER_CUBIC)
     image = (image * cv2.merge([light] * 3)).clip(0, 255).astype(np.uint8)
     curves = (np.arange(256)[:, None] / 255) ** np.exp(random.normal(random.normal(0, 0.3), 0.1, 3))
     image = cv2.LUT(image, (255 * curves[:, None]).astype(np.uint8))
-    if random.random() > 0.2:
-        return image
+    if random.random() > 0.24:
+        quality = [cv2.IMWRITE_JPEG_QUALITY, int(min(random.integers(60, 125), 100))]
+        return cv2.imdecode(cv2.imencode(".jpg", image, quality)[1], cv2.IMREAD_COLOR)
     grey = cv2.GaussianBlur(image[..., random.integers(3)], (0, 0), random.choice([0.3, 1, 2, 4]))
     grain = cv2.blur(random.standard_normal(grey.shape, np.float32), (random.integers(1, 5),) * 2)
     return random.choice([1, 1, -1]) * (grey + np.float32(random.choice([0, 4, 12, 30])) * grain)

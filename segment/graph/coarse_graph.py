@@ -1,15 +1,22 @@
 """What the coarse solve needs of an image, apart from its marks."""
 
+import math
 from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
+from scipy.special import expit
 
 from segment.graph.channels import Channels, contrast_space
 from segment.graph.grid import axis_offsets, downsample, lattice, neighbours, smooth
 from segment.graph.pyramid import Level
+from segment.network.inference import LARGEST, predict
+from segment.network.unet import Array
+from segment.parameters.networks import OUTLINES
 
 WEAKEST_EDGE = 4e-4
+_MOST_NETWORK_CELLS = 40_000
+_MISSED_OUTLINE = 0.005  # So that a step which the network overlooks still counts.
 _SMOOTH = 0.15  # Of the mean roughness: below this, all surfaces count as equally smooth.
 _WIDE_BLUR, _SURROUNDINGS_BLUR = 8, 32
 _LONE_LINE = 8  # Times the roughness beside it, past which a line is an outline.
@@ -67,10 +74,43 @@ class CoarseGraph:
             return total
         return total / self.blur(np.ones_like(total), _SURROUNDINGS_BLUR)
 
+    @property
+    def suits_networks(self) -> bool:
+        """Whether the grid is like those that they were trained on: no volume, and not too fine."""
+        return len(self.level.shape) == 2 and math.prod(self.level.shape) <= _MOST_NETWORK_CELLS
+
+    @cached_property
+    def planes(self) -> np.ndarray:
+        """What the networks see of the picture, (9, n). A change here needs new weights."""
+        space = contrast_space(self.colors)
+        space -= space.mean(axis=1, keepdims=True)
+        planes = np.zeros((OUTLINES.planes, len(self.cells)), np.float32)
+        planes[0], planes[4:7] = 1, self.texture
+        planes[1 : 1 + len(space)] = 1.3 * space / np.sqrt(space.var(axis=1).sum() + 1e-4)
+        steps = np.log(self.contrast(self.colors, 0) + np.float32(0.02)) / 8
+        for end in (self.edges.first, self.edges.second):
+            planes[7 + self.axes, end] += steps
+        return planes.clip(-LARGEST, LARGEST)
+
+    @cached_property
+    def outlines(self) -> np.ndarray:
+        """For each edge, the probability that the outline of something crosses it."""
+        outputs = predict(OUTLINES, np.moveaxis(self.as_grid(self.planes), 0, -1))
+        cells = self.from_grid(np.moveaxis(outputs, -1, 0))
+        ends = (cells[self.axes, end] for end in (self.edges.first, self.edges.second))
+        return expit(outline_logits(*ends))
+
     def contrast(self, colors: np.ndarray, texture: float) -> np.ndarray:
         """The squared difference across each edge, with mean 1. `texture` weighs roughness."""
         space = np.vstack([contrast_space(colors), np.float32(texture) * self.texture[:1]])
         return relative((self.edges.differences(space) ** 2).sum(axis=0))
+
+    def outline_contrast(self, colors: np.ndarray, texture: float) -> np.ndarray:
+        """The same, but high on outlines and low within a texture, where the grid suits."""
+        contrast = self.contrast(colors, texture)
+        if not self.suits_networks:
+            return contrast
+        return relative((self.outlines + _MISSED_OUTLINE) * np.sqrt(contrast))
 
     def as_grid(self, values: np.ndarray) -> np.ndarray:
         """Put the vertices' values, (..., n), in place, with 0 outside."""
@@ -111,6 +151,11 @@ class CoarseGraph:
         roughness += _SMOOTH * roughness.mean() + 1e-3
         fine = np.log(roughness / roughness.mean())
         return np.stack([fine, direction / roughness, self.blur(fine, _WIDE_BLUR)])
+
+
+def outline_logits(first: Array, second: Array) -> Array:
+    """Of edges, from what the network gives their two cells for the edge's axis."""
+    return first + second - 3
 
 
 def relative(contrast: np.ndarray) -> np.ndarray:

@@ -15,11 +15,7 @@ class Geodesics:
     """Paths also avoid the `blocked` cells, so that a ring of marks keeps the others out."""
 
     def __init__(self, graph: CoarseGraph, contrast: np.ndarray, blocked: np.ndarray) -> None:
-        costs = (
-            contrast
-            + COLOR.texture_cost * (graph.texture_contrast - contrast)
-            + COLOR.flat_cost / np.sqrt(graph.conductance)
-        )
+        costs = contrast + COLOR.flat_cost / np.sqrt(graph.conductance)
         self._paths = graph.edges.graph(costs / graph.cells_across)
         self._paths.data += _BLOCKED * blocked.take(self._paths.indices)
 

@@ -11,11 +11,11 @@ from segment.graph.grid import Edges, upsample
 from segment.graph.pyramid import Level
 from segment.multiscale.grouping import MOST_GROUPS
 from segment.multiscale.narrow_band import candidate_labels, follow_thin_parts
+from segment.multiscale.rim import solve_within_rim
 from segment.multiscale.seeds import DISPUTED
 from segment.multiscale.specks import absorb_specks
 from segment.parameters.color import BAND, BandParameters
 from segment.solve_log import SolveLog
-from segment.spectral.fastge import FastGE
 
 _SLACK = 30
 # The lowest and the highest label of each bit mask.
@@ -86,10 +86,7 @@ def solve_band(
     parameters: BandParameters,
     log: SolveLog,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Give each cell one of its (j, m) choices. Also numbers the components of equal label.
-
-    The cells round the band are its marks, drawn together into one vertex for each of the j.
-    """
+    """Give each cell one of its (j, m) choices. Also numbers the components of equal label."""
     count, size = choices.shape
     first, second, axes, rim = _edges_and_rim(
         band, choices[0] * np.int32(4096) + choices[-1], level
@@ -103,17 +100,11 @@ def solve_band(
     weights = edge_weights(barriers, level.conductance[axes])
 
     pulls = (rim_choices == labels.take(rim)) * weights[~inner]
-    links = np.array([np.bincount(first[~inner], row, size + count) for row in pulls], np.float64)
-    links[:, :size] += (
-        parameters.link * np.maximum(probabilities[:, :size], 1e-3) ** parameters.link_power
-    )
-    links[:, :size] += np.float32(parameters.parent_link) * (choices == labels.take(band))
-    anchors = np.zeros(size + count, np.uint8)
-    anchors[size:] = np.arange(1, count + 1)
-    edges = Edges(first[inner], second[inner], size + count)
-    graph = edges.graph(weights[inner])
+    links = parameters.link * np.maximum(probabilities[:, :size], 1e-3) ** parameters.link_power
+    links += np.float32(parameters.parent_link) * (choices == labels.take(band))
+    edges, settings = Edges(first[inner], second[inner], size + count), log.settings(_SLACK)
     with log.stage("solve"):
-        solved = FastGE(graph, anchors, log.settings(_SLACK), links)
+        solved = solve_within_rim(edges, weights[inner], links, first[~inner], pulls, settings)
         log.record("band", solved.pairs)
         chosen = solved.by_membership().labels
     return choices[chosen[:size] - 1, np.arange(size)], edges.components(chosen)[:size]

@@ -6,16 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from segment.graph.coarse_graph import CoarseGraph, edge_weights
+from segment.graph.grid import Edges, boundaries
 from segment.multiscale.posterior import Round, posterior_of, weigh_evidence
 from segment.multiscale.revision import network_logits, opinions
+from segment.multiscale.rim import solve_within_rim
 from segment.multiscale.terms import Named, Terms, normalized
 from segment.parameters import weights as fitted
 from segment.solve_log import SolveLog
-from segment.spectral.fastge import FastGE
 from segment.spectral.partition import Partition
 from segment.spectral.random_walk import normalized_cut, split_by_walk
 
 _FAINT = 1e-12  # Keeps cells that no path reaches part of the problem.
+_SURE = 0.995
 _NEARNESS = 2.4
 _WALK_SHARPNESS, _WALK_TEXTURE_CONTRAST = 5.0, 1.5
 
@@ -39,11 +41,36 @@ def partition_marked(
     across = terms.of_edges(cells)
     conductances = conductances_of(terms, across, fitted.BARRIERS)
     links = links_of(terms, posterior, fitted.LINKS)[0]
-    graph, marks = terms.graph.edges.graph(conductances), _anchored(terms.marks, posterior)
     with log.stage("solve"):
-        solved = FastGE(graph, marks, log.settings(), links + _FAINT)
-        log.record(terms.graph.stage, solved.pairs)
-        return solved.by_membership(), logits
+        settled = settled_labels(terms, posterior)
+        return _solve_open_cells(terms.graph, settled, conductances, links, log), logits
+
+
+def settled_labels(terms: Terms, posterior: np.ndarray) -> np.ndarray:
+    """The labels of marked cells, and of sure ones among sure ones. The open cells have 0."""
+    graph, labels, sureness = terms.graph, posterior.argmax(axis=0) + 1, posterior.max(axis=0)
+    sure = sureness > _SURE
+    sure &= ~graph.from_grid(boundaries(graph.as_grid(np.where(sure, labels, labels.max() + 1))))
+    settled = np.where(terms.marks > 0, terms.marks, sure * labels)
+    settled[sureness.argmin()] *= settled.min() == 0  # The solve needs one open cell.
+    return settled
+
+
+def _solve_open_cells(
+    graph: CoarseGraph, settled: np.ndarray, weights: np.ndarray, links: np.ndarray, log: SolveLog
+) -> Partition:
+    cells, count = np.flatnonzero(settled == 0), len(links)
+    size = len(cells)
+    vertices = settled.astype(np.intp) + (size - 1)
+    vertices[cells] = np.arange(size)
+    ends = vertices.take(graph.edges.first), vertices.take(graph.edges.second)
+    first, second = np.minimum(*ends), np.maximum(*ends)
+    inner, rim = second < size, (first < size) & (second >= size)
+    pulls = (second[rim] == size + np.arange(count)[:, None]) * weights[rim]
+    edges, links = Edges(first[inner], second[inner], size + count), links[:, cells] + _FAINT
+    solved = solve_within_rim(edges, weights[inner], links, first[rim], pulls, log.settings())
+    log.record(graph.stage, solved.pairs)
+    return solved.by_membership(vertices)
 
 
 def conductances_of(terms: Terms, across: Named, barriers: Mapping[str, float]) -> np.ndarray:
@@ -62,14 +89,6 @@ def links_of(terms: Terms, posterior: np.ndarray, weights: Round) -> tuple[np.nd
     # Scaled so that links reach over the same part of the image at any size.
     scale = total / terms.graph.cells_across**2
     return scale * np.exp(np.maximum(power * np.log(posterior), -30)), power
-
-
-def _anchored(marks: np.ndarray, posterior: np.ndarray) -> np.ndarray:
-    """The pencil needs a vertex in each set, so a segment with no mark gets its likeliest cell."""
-    marks, counts = marks.copy(), np.bincount(marks, minlength=len(posterior) + 1)
-    for row in np.flatnonzero(counts[1:] == 0):
-        marks[np.where(marks == 0, posterior[row], -1).argmax()] = row + 1
-    return marks
 
 
 def partition_unmarked(graph: CoarseGraph, count: int, log: SolveLog) -> tuple[Partition, float]:

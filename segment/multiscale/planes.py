@@ -1,22 +1,19 @@
-"""What the network sees of a picture and of one segment. A change here needs new weights."""
+"""What the reviser sees of a picture and of one segment. A change here needs new weights."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from segment.graph.channels import contrast_space
 from segment.multiscale.posterior import Estimate
 from segment.multiscale.roles import Part
 from segment.multiscale.terms import Terms
+from segment.network.inference import LARGEST
 
-PLANES, LARGEST = 28, 4.0
-BRIGHTNESS, COLOR_AXES = 1, slice(2, 4)
-"""Among the planes. The signs of the colour axes mean nothing."""
 _KINDS = Part.REGION, Part.LONE_OBJECT, Part.BOXED_OBJECT
 
 
 def planes_of(terms: Terms, estimates: Sequence[Estimate], row: int) -> np.ndarray:
-    """(rows, columns, channels), of about unit size, and 0 outside. The first is 1 inside."""
+    """(rows, columns, channels), and 0 outside."""
     graph, priors, own = terms.graph, terms.priors, terms.marks == row + 1
 
     def rival(term: np.ndarray) -> np.ndarray:
@@ -26,9 +23,7 @@ def planes_of(terms: Terms, estimates: Sequence[Estimate], row: int) -> np.ndarr
         return term[row] - rival(term)
 
     planes = [
-        1,
-        *_standard_colors(graph.colors),
-        *graph.texture,
+        *graph.planes,
         _edginess(terms),
         priors["margin"] / 2 + 0.5,
         priors["off_centre"] / 2,
@@ -48,13 +43,6 @@ def planes_of(terms: Terms, estimates: Sequence[Estimate], row: int) -> np.ndarr
         planes.append(0.7 * np.arcsinh(lead(np.log(posterior))))
     stack = np.array(np.broadcast_arrays(*planes), np.float32).clip(-LARGEST, LARGEST)
     return np.moveaxis(graph.as_grid(stack), 0, -1)
-
-
-def _standard_colors(colors: np.ndarray) -> np.ndarray:
-    space = contrast_space(colors)
-    space -= space.mean(axis=1, keepdims=True)
-    space *= 1.3 / np.sqrt(space.var(axis=1).sum() + 1e-4)
-    return np.pad(space, [(0, 3 - len(space)), (0, 0)])
 
 
 def _edginess(terms: Terms) -> np.ndarray:

@@ -21,7 +21,7 @@ class Terms:
 
     def __init__(self, graph: CoarseGraph, seeds: Seeds, prompts: Prompts) -> None:
         self.graph, self.marks = graph, seeds.marks
-        self.contrast = contrast = graph.contrast(seeds.colors, COLOR.texture_contrast)
+        self.contrast = contrast = graph.outline_contrast(seeds.colors, COLOR.texture_contrast)
         self._geodesics = Geodesics(graph, contrast, seeds.marks > 0)
         self.roles = roles = find_roles(graph, seeds.marks, prompts, self._geodesics)
         self._sources = coarse_sources(graph, seeds.colors, COLOR)
@@ -29,7 +29,7 @@ class Terms:
         self._names = np.arange(1, len(roles.parts) + 1)[:, None]
 
         reach = np.float32(graph.cells_across**2) * graph.conductance
-        self._near = EdgeSmoother(graph, reach / 100 * (np.exp(-4 * contrast) + 1e-3))
+        self._near = EdgeSmoother(graph, reach / 100 * (np.exp(-3 * contrast) + 1e-3))
         self._far = EdgeSmoother(graph, reach / 4 * np.exp(-3 * np.sqrt(contrast)))
         # People mark little of the background, so the border lends it colours.
         lent = np.float32(COLOR.border) * roles.is_background * _shares(graph.border)

@@ -1,1 +1,1 @@
-"""A small network that revises the coarse posterior of a picture."""
+"""Two small networks: one finds a picture's outlines, and one revises its posterior."""

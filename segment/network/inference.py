@@ -1,24 +1,32 @@
-"""Runs the network in numpy."""
+"""Runs a network in numpy, on planes: (rows, columns, channels), of about unit size."""
 
-from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from segment.network.unet import MULTIPLE, UNet
+from segment.network.unet import UNet
+from segment.parameters.networks import Layout, Weights, trained
 
-Weights = Mapping[str, np.ndarray]
-"""For each layer, (inputs + 1, width): a kernel by row, column and channel, and then the bias."""
-
-
-def predict(weights: Weights, planes: np.ndarray) -> np.ndarray:
-    """From (rows, columns, channels) to logits, (rows, columns)."""
-    network = UNet(partial(_convolve, weights), _softmax, lambda cells: np.maximum(cells, 0))
-    return network(padded(planes)[None])[0, : planes.shape[0], : planes.shape[1]]
+LARGEST = 4.0
+INSIDE, BRIGHTNESS, COLOR_AXES = 0, 1, slice(2, 4)
+"""The first channels, for either network. The signs of the colour axes mean nothing."""
 
 
-def padded(planes: np.ndarray, multiple: int = MULTIPLE) -> np.ndarray:
+def predict(layout: Layout, planes: np.ndarray) -> np.ndarray:
+    """With the packaged weights, and the brighter side first, so that mirror images are alike."""
+    profiles = planes[..., BRIGHTNESS].sum(axis=1), planes[..., BRIGHTNESS].sum(axis=0)
+    moments = [sums @ np.linspace(-1, 1, len(sums)) for sums in profiles]
+    flips = tuple(axis for axis, moment in enumerate(moments) if moment > 0)
+    return np.flip(forward(layout, trained(layout), np.flip(planes, flips)), flips)
+
+
+def forward(layout: Layout, weights: Weights, planes: np.ndarray) -> np.ndarray:
+    network = UNet(layout, partial(_convolve, weights), _softmax, lambda x: np.maximum(x, 0))
+    return network(padded(planes, layout.multiple)[None])[0, : planes.shape[0], : planes.shape[1]]
+
+
+def padded(planes: np.ndarray, multiple: int) -> np.ndarray:
     rows, columns, _ = planes.shape
     return np.pad(planes, [(0, -rows % multiple), (0, -columns % multiple), (0, 0)])
 

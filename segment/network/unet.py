@@ -1,4 +1,4 @@
-"""A U-Net (Ronneberger et al. 2015) for one segment against the rest.
+"""A U-Net (Ronneberger et al. 2015) on the cells of a picture.
 
 It uses only what numpy and torch have in common, so that training runs this same code.
 """
@@ -7,13 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from segment.parameters.networks import Layout
+
 Array = Any
 """Of numpy or torch: (batch, rows, columns, channels)."""
 
-_WIDTHS = (32, 48, 64, 64)
-_POOLING_DEPTHS, _CLUSTERS, _POOLED = (0, 1), 32, 16
-MULTIPLE = 2 ** len(_WIDTHS)
-"""Of the rows and of the columns."""
+_CLUSTERS, _POOLED = 32, 16
 
 
 @dataclass(frozen=True)
@@ -24,23 +23,25 @@ class UNet:
     relu: Of each value.
     """
 
+    layout: Layout
     convolve: Callable[[str, Array, int, int], Array]
     softmax: Callable[[Array], Array]
     relu: Callable[[Array], Array]
 
     def __call__(self, planes: Array) -> Array:
-        """Logits, (batch, rows, columns), as a change to the last plane."""
-        change = self.convolve("out", self.relu(self._level(planes, 0)), 4, 1)
-        return 2 * planes[..., -1] + 3 * _depth_to_space(change)[..., 0]
+        """The outputs are a change to as many of the last planes."""
+        count = self.layout.outputs
+        change = self.convolve("out", self.relu(self._level(planes, 0)), 4 * count, 1)
+        return 2 * planes[..., -count:] + 3 * _depth_to_space(change)
 
     def _level(self, finer: Array, depth: int) -> Array:
-        width = _WIDTHS[depth]
+        width = self.layout.widths[depth]
         cells = self.convolve(f"down{depth}", _space_to_depth(finer), width, 1)
         cells = cells + self.convolve(f"encode{depth}", self.relu(cells), width, 3)
-        if depth + 1 < len(_WIDTHS):
+        if depth + 1 < len(self.layout.widths):
             coarser = self._level(cells, depth + 1)
             cells = cells + _depth_to_space(self.convolve(f"up{depth}", coarser, 4 * width, 1))
-        if depth in _POOLING_DEPTHS:
+        if depth in self.layout.pooling_depths:
             cells = cells + self.convolve(f"share{depth}", self._pooled(cells, depth), width, 1)
         return cells + self.convolve(f"decode{depth}", self.relu(cells), width, 3)
 

@@ -15,7 +15,7 @@ class CoarseParameters:
         border: The image border's weight in the background's histograms, where its marks have 1.
         refit: The same for the cells that a segment has won.
         slight_relief: In grey, the difference from the surroundings that begins to count.
-        texture_contrast, texture_cost: Texture's share in an edge's contrast and geodesic cost.
+        texture_contrast: Texture's share in an edge's contrast.
         flat_cost: The geodesic cost of a step without contrast.
     """
 
@@ -28,7 +28,6 @@ class CoarseParameters:
     refit: float = 0.5
     slight_relief: float = 0.04
     texture_contrast: float = 0.15
-    texture_cost: float = 0.3
     flat_cost: float = 0.012
 
 
@@ -137,7 +136,7 @@ class RelevanceParameters:
 
 
 BAND = BandParameters()
-GUIDE_LIMIT = 3.0
+GUIDE_LIMIT = 1.5
 """On the network's logits in the first band, so that plain colours overrule them."""
 FINE_COLORS = FineColorParameters()
 MARKED_COLORS = FineColorParameters(blur=(0.04, 0.04, 0.04), shadeless=False)

@@ -55,11 +55,13 @@ class FastGE:
         self._centres *= signs
         self.pairs: Eigenpairs = replace(pairs, vectors=pairs.vectors * signs)
 
-    def by_membership(self) -> Partition:
-        """Give each vertex the segment with the nearest centre."""
-        memberships = memberships_about(self.pairs.vectors, self._centres)
+    def by_membership(self, vertices: np.ndarray | slice = slice(None)) -> Partition:
+        """Give each of these vertices, which may repeat, the segment with the nearest centre."""
+        pairs = replace(self.pairs, vectors=self.pairs.vectors[vertices])
+        everywhere = memberships_about(self.pairs.vectors, self._centres)
+        labels, memberships = self._labels(everywhere.argmax(axis=0)), everywhere[:, vertices]
         column = partial(column_about, memberships, self._centres)
-        return Partition(self._labels(memberships.argmax(axis=0)), self.pairs, memberships, column)
+        return Partition(labels[vertices], pairs, memberships, column)
 
     def as_published(self) -> Partition:
         """The sign of the first vector for two segments, else k-means started at the marks."""
