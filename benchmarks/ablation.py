@@ -12,12 +12,12 @@ import numpy as np
 from benchmarks.accuracy import ours
 from benchmarks.cases import FOLDER, Case, load_sets
 from benchmarks.measuring import print_table
-from segment.multiscale.coarse import links_of
+from segment.graph.coarse_graph import CoarseGraph
 from segment.multiscale.roles import Part
+from segment.multiscale.terms import Terms
 from segment.parameters import weights
 from segment.parameters.color import BAND, COLOR
 from segment.scoring import iou
-from segment.spectral.fastge import FastGE
 
 
 def setting(name: str, value: object) -> AbstractContextManager:
@@ -40,22 +40,17 @@ def unchanged(band: np.ndarray, _: object, labels: np.ndarray, *__: object) -> t
 @contextmanager
 def evidence_alone() -> Iterator[None]:
     """Each coarse cell takes its likeliest segment, and no solve changes that."""
-    posteriors, solve = [], FastGE.by_membership
-
-    def remember(terms: object, posterior: np.ndarray, links: object) -> object:
-        posteriors.append(posterior)
-        return links_of(terms, posterior, links)
-
-    def likeliest(solved: FastGE) -> object:
-        labels = posteriors.pop().argmax(axis=0).astype(np.uint8) + 1
-        return replace(solve(solved), labels=labels)
-
     with (
-        setting("multiscale.coarse.links_of", remember),
+        setting("multiscale.coarse.settled_labels", likeliest),
         setting("multiscale.band.solve_band", unchanged),
-        patch.object(FastGE, "by_membership", likeliest),
     ):
         yield
+
+
+def likeliest(_: object, posterior: np.ndarray) -> np.ndarray:
+    labels = posterior.argmax(axis=0) + 1
+    labels[posterior.max(axis=0).argmin()] = 0  # The solve needs one open cell.
+    return labels
 
 
 @contextmanager
@@ -64,15 +59,22 @@ def solves_alone() -> Iterator[None]:
     with (
         patch.multiple(weights, LINKS=links, BARRIERS=weights.BARRIERS | {"appearance": 0}),
         setting("solvers.color.as_guide", lambda *_: None),
+        setting("multiscale.coarse.settled_labels", marks_alone),
     ):
         yield
+
+
+def marks_alone(terms: Terms, _: np.ndarray) -> np.ndarray:
+    return terms.marks
 
 
 WITHOUT = {
     "Nothing left out": nullcontext(),
     "The solves (the evidence alone)": evidence_alone(),
     "The evidence (the solves alone)": solves_alone(),
-    "The network": setting("multiscale.coarse.network_logits", lambda *_: None),
+    "Settling the sure cells": setting("multiscale.coarse.settled_labels", marks_alone),
+    "The outlines": patch.object(CoarseGraph, "outline_contrast", CoarseGraph.contrast),
+    "The reviser": setting("multiscale.coarse.network_logits", lambda *_: None),
     "Its logits in the band": setting("solvers.color.as_guide", lambda *_: None),
     "Smoothed appearance in the rounds": without("smooth_appearance"),
     "Geodesic nearness in the rounds": without("nearness"),

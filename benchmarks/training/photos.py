@@ -10,6 +10,8 @@ import click
 import numpy as np
 from PIL import Image
 
+from segment.scoring import iou
+
 _PACKAGES = {
     "gcompris-qt-data": "*.rcc",
     "lomiri-wallpapers-16.04": "*.jpg",
@@ -53,7 +55,7 @@ def outlines(rgb: np.ndarray) -> np.ndarray:
     kept: list[np.ndarray] = []
     for index in np.argsort(-stability):
         mask = logits[index] > 0
-        fresh = all((mask & (k > 0)).sum() < _SAME * (mask | (k > 0)).sum() for k in kept)
+        fresh = all(iou(2 - mask, 2 - (other > 0), [1]) < _SAME for other in kept)
         if stability[index] > _STABLE and _AREAS[0] < mask.mean() < _AREAS[1] and fresh:
             kept.append(logits[index])
     return np.array(kept, np.float16).reshape(-1, *logits.shape[1:])

@@ -1,4 +1,4 @@
-"""Random pictures with known segments: crops of photos, collages on them, and drawings."""
+"""Random pictures with known segments: crops of photos, collages, drawings and folds."""
 
 from dataclasses import dataclass
 from itertools import count
@@ -41,7 +41,9 @@ class Pictures:
 
     def draw(self, shape: tuple[int, int], random: Generator) -> tuple[np.ndarray, np.ndarray]:
         """An image, and its truth, in which the object is 1."""
-        kind = random.choice(["photo", "collage", "drawing"], p=[0.4, 0.48, 0.12])
+        kind = random.choice(["photo", "collage", "drawing", "folds"], p=[0.42, 0.42, 0.09, 0.07])
+        if kind == "folds":
+            return _folds(shape, random)
         if kind == "drawing":
             case = generated(int(random.integers(1 << 30)), shape)
             return case.image, case.truth
@@ -90,6 +92,23 @@ class Pictures:
             filling = _cropped_to(rgb, _window(rgb.shape, cutout.shape, 0.4, random), cutout.shape)
             return np.dstack([filling, cutout[..., 3]])
         return cutout
+
+
+def _folds(shape: tuple[int, int], random: Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Winding layers that differ in shade alone, as tissues do. The object is a piece of one."""
+
+    def waves(count: int) -> np.ndarray:
+        knots = random.standard_normal((count, count), np.float32)
+        return cv2.resize(knots, shape[::-1], interpolation=cv2.INTER_CUBIC)
+
+    field = waves(random.integers(3, 8)) + random.uniform(0.3, 1.2) * waves(random.integers(8, 28))
+    layers = np.digitize(field, np.quantile(field, random.uniform(0.1, 0.42, 2).cumsum()))
+    shades = np.cumsum(random.uniform(25, 80, 3), dtype=np.float32)
+    image = cv2.GaussianBlur(shades[layers], (0, 0), random.uniform(0.5, 3))
+    image += random.uniform(0, 8) * (waves(4) + waves(min(shape) // 2))
+    pieces = cv2.connectedComponents((layers == random.choice([1, 2, 2, 2])).view(np.uint8))[1]
+    truth = 2 - (pieces == random.choice(pieces[pieces > 0])).view(np.uint8)
+    return random.choice([1, 1, -1]) * image, truth
 
 
 def _load(path: Path) -> Photo:

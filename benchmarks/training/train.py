@@ -15,6 +15,7 @@ from benchmarks.training import losses
 from benchmarks.training.layers import Layers
 from benchmarks.training.lessons import STEPS, Lesson, mask_lessons, outline_lessons
 from benchmarks.training.pictures import Pictures
+from segment.evidence.sam_network import fastest_float
 from segment.network.inference import COLOR_AXES, INSIDE
 from segment.parameters.networks import OUTLINES, REVISER, read_weights
 from segment.runtime import one_blas_thread
@@ -49,7 +50,7 @@ def batch_from(shapes: list[deque[Lesson]], random: np.random.Generator) -> list
         for arrays in zip(*chosen, strict=True)
     )
     planes[..., COLOR_AXES] *= random.choice(np.int8([-1, 1]), (_BATCH, 1, 1, 2))
-    return [torch.from_numpy(planes).bfloat16().div_(STEPS), torch.from_numpy(truth)]
+    return [torch.from_numpy(planes).to(fastest_float()).div_(STEPS), torch.from_numpy(truth)]
 
 
 @click.command()
@@ -58,7 +59,7 @@ def batch_from(shapes: list[deque[Lesson]], random: np.random.Generator) -> list
 @click.argument("weights", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--minutes", default=60.0)
 def main(name: str, folder: Path, weights: Path, minutes: float) -> None:
-    """FOLDER is that of `benchmarks.training.photos`. WEIGHTS, an .npz file, is made or trained on."""
+    """FOLDER is from `benchmarks.training.photos`. WEIGHTS, an .npz file, is made or improved."""
     torch.manual_seed(0)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)

@@ -91,6 +91,11 @@ class Embedding:
             return masks.clamp(-SURE, SURE).cpu().numpy()
 
 
+def fastest_float() -> torch.dtype:
+    """On the CPU. Without instructions for it, bfloat16 is several times slower than float32."""
+    return torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+
+
 @contextmanager
 def _inference() -> Iterator[None]:
     # TorchScript's optimizer would spend the first calls on profiling, and gain nothing.
@@ -103,9 +108,7 @@ def _load(model: str | None) -> tuple[Any, torch.device]:
     """The traced network, from the cache if it was made from the same files and code."""
     folder = model_folder(model)
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-    # Without instructions for it, bfloat16 is several times slower than float32.
-    halved = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
-    dtype = torch.bfloat16 if halved else torch.float32
+    dtype = fastest_float() if device.type == "cpu" else torch.float32
     name = hashlib.sha256(repr((folder.resolve(), device, dtype)).encode()).hexdigest()[:16]
     stamp = _stamp(folder)
     with warnings.catch_warnings():

@@ -5,20 +5,14 @@ import io
 import numpy as np
 import pytest
 from PIL import Image
-from scipy import ndimage
 
+from benchmarks.prompts import deepest
 from segment import segment_image
 from tests.scenes import ball, overlap, sample
 
 
 def found(photo, marks):
     return segment_image(photo, marks, background=2).labels == 1
-
-
-def deepest(mask):
-    return np.unravel_index(
-        ndimage.distance_transform_edt(np.pad(mask, 1))[1:-1, 1:-1].argmax(), mask.shape
-    )
 
 
 @pytest.fixture(scope="module", params=["astronaut", "camera", "chelsea", "coffee", "raccoon"])
