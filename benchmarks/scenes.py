@@ -53,7 +53,10 @@ def _shapes(shape: tuple[int, ...], count: int, random: np.random.Generator) -> 
         reach = _distances(shape, random, random.choice([0.1, 0.5, 1.2])) + lumps
         outer = np.quantile(reach, random.uniform(0.1, 0.9) ** 2 / count)
         inner = np.quantile(reach[reach < outer], 0.25) if random.random() < 0.25 else -np.inf
-        parts = ndimage.label((reach < outer) & (reach > inner))[0]
+        solid = (reach < outer) & (reach > inner)
+        for _ in range(random.choice([0, 0, 12])):  # Small holes, where they fall on the shape.
+            solid &= _distances(shape, random, 0.3) > random.uniform(0.01, 0.04)
+        parts = ndimage.label(solid)[0]
         truth[parts == np.bincount(parts[parts > 0]).argmax()] = label
     return truth
 

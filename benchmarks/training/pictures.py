@@ -43,7 +43,10 @@ class Pictures:
         """An image, and its truth, in which the object is 1."""
         kind = random.choice(["photo", "collage", "drawing", "folds"], p=[0.42, 0.42, 0.09, 0.07])
         if kind == "folds":
-            return _folds(shape, random)
+            image, layers = _folds(shape, random)
+            layer = layers == random.choice([2, 3, 3, 3])
+            pieces = cv2.connectedComponents(layer.view(np.uint8))[1]
+            return image, 2 - (pieces == random.choice(pieces[layer])).view(np.uint8)
         if kind == "drawing":
             case = generated(int(random.integers(1 << 30)), shape)
             return case.image, case.truth
@@ -58,6 +61,8 @@ class Pictures:
         self, shape: tuple[int, int], random: Generator
     ) -> tuple[np.ndarray, np.ndarray]:
         """An image, and a number for each of most things and parts in it. The rest is 0."""
+        if random.random() < 0.04:
+            return _folds(shape, random)
         if random.random() < 0.06:
             case = generated(int(random.integers(1 << 30)), shape)
             return case.image, case.truth
@@ -95,7 +100,7 @@ class Pictures:
 
 
 def _folds(shape: tuple[int, int], random: Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Winding layers that differ in shade alone, as tissues do. The object is a piece of one."""
+    """Winding layers that differ in shade alone, as tissues do. They are 1 to 3."""
 
     def waves(count: int) -> np.ndarray:
         knots = random.standard_normal((count, count), np.float32)
@@ -106,9 +111,7 @@ def _folds(shape: tuple[int, int], random: Generator) -> tuple[np.ndarray, np.nd
     shades = np.cumsum(random.uniform(25, 80, 3), dtype=np.float32)
     image = cv2.GaussianBlur(shades[layers], (0, 0), random.uniform(0.5, 3))
     image += random.uniform(0, 8) * (waves(4) + waves(min(shape) // 2))
-    pieces = cv2.connectedComponents((layers == random.choice([1, 2, 2, 2])).view(np.uint8))[1]
-    truth = 2 - (pieces == random.choice(pieces[pieces > 0])).view(np.uint8)
-    return random.choice([1, 1, -1]) * image, truth
+    return random.choice([1, 1, -1]) * image, layers.astype(np.uint8) + 1
 
 
 def _load(path: Path) -> Photo:

@@ -107,8 +107,8 @@ def test_a_stroke_on_plain_ground_is_not_left_as_a_lone_line():
 def test_full_resolution_agrees_with_the_fast_path(name, step):
     photo, marks = sample(name, step)
     fast, full = segment_image(photo, marks), segment_image(photo, marks, full_resolution=True)
-    assert max(solve.vertices for solve in fast.solves) < marks.size / 2
-    assert {solve.vertices for solve in full.solves} == {marks.size}
+    assert {solve.stage for solve in fast.solves} == {"coarse", "band"}
+    assert {solve.stage for solve in full.solves} == {"full"}
     assert worst_overlap(fast.labels, full.labels) > 0.9
 
 
