@@ -12,6 +12,7 @@ from segment.multiscale.revision import network_logits, opinions
 from segment.multiscale.rim import solve_within_rim
 from segment.multiscale.terms import Named, Terms, normalized
 from segment.parameters import weights as fitted
+from segment.parameters.color import COLOR
 from segment.solve_log import SolveLog
 from segment.spectral.partition import Partition
 from segment.spectral.random_walk import normalized_cut, split_by_walk
@@ -19,7 +20,7 @@ from segment.spectral.random_walk import normalized_cut, split_by_walk
 _FAINT = 1e-12  # Keeps cells that no path reaches part of the problem.
 _SURE = 0.995
 _NEARNESS = 2.4
-_WALK_SHARPNESS, _WALK_TEXTURE_CONTRAST = 5.0, 1.5
+_WALK_SHARPNESS = 5.0
 
 
 def partition_marked(
@@ -93,7 +94,7 @@ def links_of(terms: Terms, posterior: np.ndarray, weights: Round) -> tuple[np.nd
 
 def partition_unmarked(graph: CoarseGraph, count: int, log: SolveLog) -> tuple[Partition, float]:
     """Split by the random walk. Also returns the normalized cut."""
-    barriers = _WALK_SHARPNESS * graph.contrast(graph.colors, _WALK_TEXTURE_CONTRAST)
+    barriers = _WALK_SHARPNESS * graph.outline_contrast(graph.colors, COLOR.texture_contrast)
     weights = graph.edges.graph(edge_weights(barriers, graph.conductance))
     with log.stage("solve"):
         partition = split_by_walk(weights, count, log.settings())

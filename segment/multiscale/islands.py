@@ -20,11 +20,13 @@ def remove_islands(
     level: Level,
     colors: Evidence,
     limits: IslandParameters = ISLANDS,
+    boxed: bool = False,
 ) -> None:
     """Give each unmarked component a label from round it, in place.
 
-    An object with marks keeps none of them. Other segments keep those that are large, or that
-    plainly have their colour: a hole in a handle, or the sky between two trees.
+    An object with marks keeps none of them, unless it is `boxed`: then its marks only add to it.
+    Other segments keep those that are large, or that plainly have their colour: a hole in a handle,
+    or the sky between two trees.
     """
     if labels.size > _MOST_CELLS:
         return
@@ -41,7 +43,7 @@ def remove_islands(
         if not len(cells):
             continue
         cells = np.ravel_multi_index(np.unravel_index(cells, view.shape) + corner, labels.shape)
-        if background in (None, label) or not (own & members).any():
+        if boxed or background in (None, label) or not (own & members).any():
             whole = area if label == background else int(np.count_nonzero(members))
             gone = ~_worth_keeping(colors.predict(level, cells), parts, label, whole, limits)
             cells, parts = cells[gone], parts[gone]

@@ -102,15 +102,16 @@ class ColorSolver:
             terms = Terms(graph, place_seeds(graph, pooled[-1], marked), prompts)
             partition, logits = partition_marked(terms, strength, log)
         coarse, background = graph.as_grid(partition.labels), terms.roles.background
+        boxed = bool(prompts.boxes)
         with log.stage("refine"):
             traced = trace(graph, prompts, marked, background) if strength else None
             if traced is None:
                 guide = None if logits is None else as_guide(graph, logits)
-                labels = self._refine(coarse, pooled, marked, background, log, guide)
+                labels = self._refine(coarse, pooled, marked, background, log, guide, boxed)
             else:  # Little is left open, so one band at full size does.
                 blocks, image = replace(graph.level, steps=graph.level.factors), self._image
                 labels = refine(coarse, blocks, image, *traced, graph.channels, log, follow=False)
-                remove_islands(labels, prompts.marks, background, image, traced.colors)
+                remove_islands(labels, prompts.marks, background, image, traced.colors, boxed=boxed)
         alone = len(prompts.segments) == 2  # Several objects were picked out one by one.
         kept = resize_nearest(labels, coarse.shape)
         notes = lookalike_notes(graph.level, graph.channels, kept, prompts) if alone else ()
@@ -125,6 +126,7 @@ class ColorSolver:
         background: int | None,
         log: SolveLog,
         guide: LogitField | None = None,
+        boxed: bool = False,
     ) -> np.ndarray:
         levels, channels = self._graph.levels, self._graph.channels
         # A small image has one level, which has no band but may have islands.
@@ -143,7 +145,7 @@ class ColorSolver:
                     )
                     guide = None  # It is too coarse for the further levels.
                 if painted is not None:
-                    remove_islands(labels, painted, background, finer, colors)
+                    remove_islands(labels, painted, background, finer, colors, boxed=boxed)
         return labels
 
     def _upsampler(self, partition: Partition, labels: np.ndarray) -> partial[np.ndarray]:

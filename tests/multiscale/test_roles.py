@@ -68,6 +68,14 @@ def test_the_background_needs_no_marks(prompt):
     assert worst_overlap(result.labels, truth) > 0.99
 
 
+@pytest.mark.parametrize("point", [(97, 57), (222, 182)])
+def test_a_click_apart_from_a_boxed_object_adds_to_it(point):
+    photo, _, truth = disc_scene()
+    labels = segment_image(photo, boxes=[(95, 55, 225, 185)], points=[point]).labels
+    assert labels[point[::-1]] == 1
+    assert worst_overlap(labels, truth) > 0.9
+
+
 def test_overlapping_boxes_each_get_their_own_object():
     truth = two_labels(ball((240, 320), (100, 110), 60))
     truth[ball(truth.shape, (160, 190), 35)] = 3
