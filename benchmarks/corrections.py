@@ -15,6 +15,8 @@ from benchmarks.accuracy import ours
 from benchmarks.cases import FOLDER, Case, load_set
 from benchmarks.measuring import print_table
 from benchmarks.scenes import random_stroke
+from segment import segment_image
+from segment.prompts import Prompts
 from segment.scoring import iou
 
 Tool = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -32,6 +34,15 @@ def corrected(case: Case, tool: Tool = ours) -> Iterator[tuple[Case, float]]:
         row, column = np.unravel_index(depth.argmax(), depth.shape)
         dot = (rows - row) ** 2 + (columns - column) ** 2 <= _RADIUS**2
         case = replace(case, marks=np.where(dot, case.truth[row, column], case.marks))
+
+
+def from_start(case: Case, start: Prompts) -> tuple[Case, Tool]:
+    """For `corrected`, to begin with other prompts than the case's strokes."""
+
+    def tool(image: np.ndarray, marks: np.ndarray) -> np.ndarray:
+        return segment_image(image, replace(start, strokes=marks)).labels
+
+    return replace(case, marks=start.strokes), tool
 
 
 def scores_until_good(case: Case, tool: Tool = ours) -> list[float]:

@@ -10,7 +10,7 @@ from PIL import Image
 
 from benchmarks import prompts as kinds
 from benchmarks.cases import Case, load_sets
-from benchmarks.corrections import corrected
+from benchmarks.corrections import corrected, from_start
 from benchmarks.scenes import generated, random_stroke
 from segment.graph.coarse_graph import CoarseGraph
 from segment.graph.grid import downsample
@@ -50,12 +50,13 @@ def posed_cases(data: Path) -> Iterator[Posed]:
         for case in cases:
             yield name, case, kinds.strokes(case)
             if name in ("grabcut sparse", "voc"):
-                yield from ((f"{kind}, {name}", *rest) for kind, *rest in _fewer_marks(case))
+                for kind, _, prompts in _fewer_marks(case):
+                    yield f"{kind}, {name}", case, prompts
+                    yield f"{kind} and dots", case, _with_dots(case, prompts, random)
             if name == "grabcut sparse":
                 yield "grey", replace(case, image=case.image.mean(axis=-1)), kinds.strokes(case)
             if name == "voc":
-                *_, (dotted, _) = islice(corrected(case), random.integers(2, 7))
-                yield "correcting dots", case, kinds.strokes(dotted)
+                yield "correcting dots", case, _with_dots(case, kinds.strokes(case), random)
             if random.random() < 0.4:
                 yield "random strokes", case, kinds.strokes(_scribbled(case, random))
     for case in _matting_cases(data / "matting"):
@@ -95,6 +96,11 @@ def _fewer_marks(case: Case) -> Iterator[Posed]:
     if kinds.has_one_object(case):
         yield "box", case, kinds.box(case)
         yield "click", case, kinds.one_click(case)
+
+
+def _with_dots(case: Case, prompts: Prompts, random: np.random.Generator) -> Prompts:
+    *_, (dotted, _) = islice(corrected(*from_start(case, prompts)), random.integers(2, 7))
+    return replace(prompts, strokes=dotted.marks)
 
 
 def _scribbled(case: Case, random: np.random.Generator) -> Case:

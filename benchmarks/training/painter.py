@@ -16,7 +16,7 @@ _BEZIER = np.hstack([(1 - _STEPS) ** 2, 2 * _STEPS * (1 - _STEPS), _STEPS**2])
 
 def first_prompts(wanted: np.ndarray, random: Generator) -> tuple[np.ndarray, Prompts]:
     """The truth as it is asked for, with labels 1 and 2, and prompts for it."""
-    kind = random.choice(["both", "object", "box"], p=[0.72, 0.16, 0.12])
+    kind = random.choice(["both", "object", "box"], p=[0.64, 0.24, 0.12])
     truth = _with_convention(wanted, random)
     case = Case("", truth, np.zeros_like(truth), truth)
     if kind == "box" and (truth == 1).any():

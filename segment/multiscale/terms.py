@@ -33,7 +33,8 @@ class Terms:
         self._far = EdgeSmoother(graph, reach / 4 * np.exp(-3 * np.sqrt(contrast)))
         # People mark little of the background, so the border lends it colours.
         lent = np.float32(COLOR.border) * roles.is_background * _shares(graph.border)
-        self._known = _shares(roles.sources) + lent
+        trust = np.where(seeds.marks > 0, np.float32(COLOR.marked), np.float32(1))
+        self._known = _shares(roles.sources * trust) + lent
         distances = np.log(self._straight_distances() + np.float32(0.02))
         self.priors: Named = {
             "constant": np.ones((1, 1), np.float32),

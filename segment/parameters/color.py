@@ -14,6 +14,7 @@ class CoarseParameters:
         unseen: A factor on that for the background, which is sampled more fully.
         border: The image border's weight in the background's histograms, where its marks have 1.
         refit: The same for the cells that a segment has won.
+        marked: A marked cell's weight, where one that stands in for marks has 1.
         slight_relief: In grey, the difference from the surroundings that begins to count.
         texture_contrast: Texture's share in an edge's contrast.
         flat_cost: The geodesic cost of a step without contrast.
@@ -25,6 +26,7 @@ class CoarseParameters:
     floor: float = 4e-3
     unseen: float = 0.01
     border: float = 0.65
+    marked: float = 20.0
     refit: float = 0.5
     slight_relief: float = 0.04
     texture_contrast: float = 0.15
@@ -44,6 +46,7 @@ class RoleParameters:
         share_of_border: What it needs among three segments or more.
         share_if_stated, share_in_crowd: The same where it is stated, and among ten.
         middle_of_box: How much of a box's width is presumed to be the object.
+        dots: Marks count as dots if their cells, in a row, span less than this of the picture.
     """
 
     outward: float = 8.0
@@ -56,6 +59,7 @@ class RoleParameters:
     share_if_stated: float = 0.6
     share_in_crowd: float = 0.4
     middle_of_box: float = 0.35
+    dots: float = 0.3
 
 
 @dataclass(frozen=True)
