@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
+from benchmarks import prompts
 from benchmarks.accuracy import ours
 from benchmarks.cases import FOLDER, Case, load_set
 from benchmarks.measuring import print_table
@@ -21,6 +22,11 @@ from segment.scoring import iou
 
 Tool = Callable[[np.ndarray, np.ndarray], np.ndarray]
 _RADIUS, _GOOD, _MOST_DOTS, _HARM = 4, 0.9, 15, 0.02
+_STARTS = {
+    "Object strokes": prompts.object_strokes,
+    "A box": prompts.box,
+    "A click": prompts.one_click,
+}
 
 
 def corrected(case: Case, tool: Tool = ours) -> Iterator[tuple[Case, float]]:
@@ -54,6 +60,12 @@ def scores_until_good(case: Case, tool: Tool = ours) -> list[float]:
     return scores
 
 
+def dots_and_harm(posed: list[tuple[Case, Tool]]) -> tuple[str, str]:
+    runs = [scores_until_good(*one) for one in posed]
+    harmful = [after < before - _HARM for run in runs for before, after in pairwise(run)]
+    return f"{np.mean([len(run) - 1 for run in runs]):.1f}", f"{np.mean(harmful):.1%}"
+
+
 def agreements(case: Case) -> dict[str, float]:
     """The IoU with the first result, after each change that should not matter."""
     image, marks = case.image, case.marks
@@ -77,11 +89,13 @@ def agreements(case: Case) -> dict[str, float]:
 @click.argument("data", type=FOLDER)
 def main(data: Path) -> None:
     cases = load_set(data, "voc")[::2]
-    runs = [scores_until_good(case) for case in cases]
-    harmful = [after < before - _HARM for run in runs for before, after in pairwise(run)]
+    single = [case for case in cases if prompts.has_one_object(case)]
+    starts = {"Strokes": [(case, ours) for case in cases]} | {
+        name: [from_start(case, kind(case)) for case in single] for name, kind in _STARTS.items()
+    }
     print_table(
-        ["Photos", f"Dots to an IoU of {_GOOD}", f"Dots that lower it by over {_HARM}"],
-        [[len(runs), f"{np.mean([len(run) - 1 for run in runs]):.1f}", f"{np.mean(harmful):.1%}"]],
+        ["From", "Photos", f"Dots to an IoU of {_GOOD}", f"Dots that lower it by over {_HARM}"],
+        ([name, len(posed), *dots_and_harm(posed)] for name, posed in starts.items()),
     )
     changes = [agreements(case) for case in cases]
     columns = {name: [change[name] for change in changes] for name in changes[0]}

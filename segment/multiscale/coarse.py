@@ -44,7 +44,9 @@ def partition_marked(
     links = links_of(terms, posterior, fitted.LINKS)[0]
     with log.stage("solve"):
         settled = settled_labels(terms, posterior)
-        return _solve_open_cells(terms.graph, settled, conductances, links, log), logits
+        partition = _solve_open_cells(terms.graph, settled, conductances, links, log)
+    labels = np.where(terms.marks > 0, terms.marks, partition.labels)
+    return replace(partition, labels=labels), logits
 
 
 def settled_labels(terms: Terms, posterior: np.ndarray) -> np.ndarray:
@@ -53,7 +55,7 @@ def settled_labels(terms: Terms, posterior: np.ndarray) -> np.ndarray:
     sure = sureness > _SURE
     sure &= ~graph.from_grid(boundaries(graph.as_grid(np.where(sure, labels, labels.max() + 1))))
     settled = np.where(terms.marks > 0, terms.marks, sure * labels)
-    settled[sureness.argmin()] *= settled.min() == 0  # The solve needs one open cell.
+    settled[sureness.argmin()] *= settled.min() == 0  # The solve needs one, even if marked.
     return settled
 
 
