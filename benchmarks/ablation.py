@@ -83,7 +83,7 @@ WITHOUT = {
     "Refitting": coarse(refit=0),
     "Colour links in the band": setting("multiscale.band.BAND", replace(BAND, link=0)),
     "Following thin parts": setting("multiscale.band.follow_thin_parts", lambda *_: None),
-    "Removing islands": setting("solvers.color.remove_islands", lambda *_: None),
+    "Removing islands": setting("solvers.color.remove_islands", lambda *_, **__: None),
     "Solving the band": setting("multiscale.band.solve_band", unchanged),
 }
 
