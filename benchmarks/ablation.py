@@ -48,9 +48,7 @@ def evidence_alone() -> Iterator[None]:
 
 
 def likeliest(_: object, posterior: np.ndarray) -> np.ndarray:
-    labels = posterior.argmax(axis=0) + 1
-    labels[posterior.max(axis=0).argmin()] = 0  # The solve needs one open cell.
-    return labels
+    return posterior.argmax(axis=0) + 1
 
 
 @contextmanager
@@ -83,7 +81,8 @@ WITHOUT = {
     "Refitting": coarse(refit=0),
     "Colour links in the band": setting("multiscale.band.BAND", replace(BAND, link=0)),
     "Following thin parts": setting("multiscale.band.follow_thin_parts", lambda *_: None),
-    "Removing islands": setting("solvers.color.remove_islands", lambda *_, **__: None),
+    "Following lines": setting("multiscale.descent.follow_lines", lambda *_: None),
+    "Removing islands": setting("multiscale.descent.remove_islands", lambda *_: None),
     "Solving the band": setting("multiscale.band.solve_band", unchanged),
 }
 

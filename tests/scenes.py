@@ -4,7 +4,7 @@ import tracemalloc
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
 SAMPLES = Path(__file__).parents[1] / "sample_images"
 SAMPLE_NAMES = ["astronaut", "camera", "cell", "chelsea", "coffee", "rocket"]
@@ -26,6 +26,15 @@ def ball(shape, centre, radius, spacing=None):
     """A disc or a ball. The centre is in pixels, and the radius in units of `spacing`."""
     axes = zip(np.ogrid[tuple(map(slice, shape))], centre, spacing or [1] * len(shape), strict=True)
     return sum(((axis - middle) * step) ** 2 for axis, middle, step in axes) < radius**2
+
+
+def curve(shape, width, middle=0.5, height=0.35):
+    columns = np.linspace(0.08, 0.92, 400)
+    rows = middle + height * np.sin(columns * 30)
+    canvas = Image.new("1", shape[::-1])
+    points = np.column_stack([columns * shape[1], rows * shape[0]]).ravel().tolist()
+    ImageDraw.Draw(canvas).line(points, 1, width, "curve")
+    return np.array(canvas)
 
 
 def two_labels(is_object):

@@ -5,12 +5,12 @@ Scales are in units of the finest pixel spacing.
 
 import math
 from collections.abc import Iterator
-from itertools import combinations, pairwise, product
+from itertools import pairwise, product
 
 import numpy as np
 from scipy import ndimage
 
-from segment.graph.filters import blur, blur_reach, extremes, middle
+from segment.graph.filters import blur, blur_reach, curvature_reach, curvatures, extremes, middle
 from segment.graph.grid import Index, Shape, downsample, interpolate
 from segment.graph.pyramid import Level
 
@@ -83,7 +83,7 @@ class Features:
         smooth = colors[0]
         for start, stop in pairwise((_VARIANCES[1], *_VARIANCES[1:])):
             smooth = blur(smooth, self.sizes, start, stop)
-            yield from self._curvatures(smooth, stop, shape)
+            yield from curvatures(smooth, self.sizes, stop, shape)
 
     def _stepped(self, color: np.ndarray, shape: Shape) -> np.ndarray:
         """The nearer of the extremes round each pixel, which turns a blurred edge into a step.
@@ -120,37 +120,9 @@ class Features:
         )
         return interpolate(self._context[channel][tuple(near)], self._steps, moved)
 
-    def _curvatures(self, image: np.ndarray, variance: float, shape: Shape) -> Iterator[np.ndarray]:
-        """The Hessian's trace and anisotropy, normalised for scale.
-
-        In a picture they give its eigenvalues, and in a volume they cost far less than those.
-        """
-        gaps = np.array([_gap(variance, size) for size in self.sizes])
-        units = (variance / (gaps * self.sizes) ** 2).astype(np.float32)
-        moves, twice = np.diag(gaps), 2 * middle(image, shape)
-
-        def both_ways(move: np.ndarray) -> np.ndarray:
-            return middle(image, shape, move) + middle(image, shape, -move)
-
-        trace, squares = np.zeros((2, *shape), np.float32)
-        for move, unit in zip(moves, units, strict=True):
-            curvature = (both_ways(move) - twice) * unit
-            trace += curvature
-            squares += np.square(curvature)
-        for one, other in combinations(range(len(shape)), 2):
-            twist = both_ways(moves[one] + moves[other]) - both_ways(moves[one] - moves[other])
-            squares += np.square(twist) * (units[one] * units[other] / 8)
-        yield trace
-        yield np.sqrt(np.abs(squares - np.square(trace) / len(shape)))
-
-
-def _gap(variance: float, size: float) -> int:
-    """Between the pixels that a derivative compares."""
-    return max(1, int(math.sqrt(variance) / size / 1.4))
-
 
 def _reach(size: float) -> int:
     """How many pixels of this size, on each side, a pixel's features depend on."""
     blurs = sum(blur_reach(size, *span) for span in pairwise((0, *_VARIANCES)))
     roughness = blur_reach(size, 0, _VARIANCES[0]) + blur_reach(size, 0, _ROUGHNESS_VARIANCE)
-    return max(blurs + _gap(_VARIANCES[-1], size), roughness)
+    return max(blurs + curvature_reach(size, _VARIANCES[-1]), roughness)

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
-from scipy.special import expit
 
 from segment.graph.channels import Channels, contrast_space
 from segment.graph.grid import axis_offsets, downsample, lattice, neighbours, smooth
 from segment.graph.pyramid import Level
-from segment.network.inference import LARGEST, predict
-from segment.network.unet import Array
+from segment.network.inference import predict
+from segment.network.outlines import outline_probabilities, picture_planes
+from segment.parameters.color import COLOR
 from segment.parameters.networks import OUTLINES
 
 WEAKEST_EDGE = 4e-4
@@ -64,7 +64,7 @@ class CoarseGraph:
     @cached_property
     def texture_contrast(self) -> np.ndarray:
         """The squared change of roughness across each edge, with mean 1."""
-        return relative(self.edges.differences(self.texture[0]) ** 2)
+        return self._contrast(self.texture[:1])
 
     @cached_property
     def surroundings(self) -> np.ndarray:
@@ -81,33 +81,29 @@ class CoarseGraph:
 
     @cached_property
     def planes(self) -> np.ndarray:
-        """What the networks see of the picture, (9, n). A change here needs new weights."""
-        space = contrast_space(self.colors)
-        space -= space.mean(axis=1, keepdims=True)
-        planes = np.zeros((OUTLINES.planes, len(self.cells)), np.float32)
-        planes[0], planes[4:7] = 1, self.texture
-        planes[1 : 1 + len(space)] = 1.3 * space / np.sqrt(space.var(axis=1).sum() + 1e-4)
-        steps = np.log(self.contrast(self.colors, 0) + np.float32(0.02)) / 8
-        for end in (self.edges.first, self.edges.second):
-            planes[7 + self.axes, end] += steps
-        return planes.clip(-LARGEST, LARGEST)
+        """What the networks see of the picture."""
+        return picture_planes(self.colors, self.texture, self.edges, self.axes, self.color_contrast)
 
     @cached_property
     def outlines(self) -> np.ndarray:
         """For each edge, the probability that the outline of something crosses it."""
         outputs = predict(OUTLINES, np.moveaxis(self.as_grid(self.planes), 0, -1))
         cells = self.from_grid(np.moveaxis(outputs, -1, 0))
-        ends = (cells[self.axes, end] for end in (self.edges.first, self.edges.second))
-        return expit(outline_logits(*ends))
+        return outline_probabilities(cells, self.edges, self.axes)
 
-    def contrast(self, colors: np.ndarray, texture: float) -> np.ndarray:
-        """The squared difference across each edge, with mean 1. `texture` weighs roughness."""
-        space = np.vstack([contrast_space(colors), np.float32(texture) * self.texture[:1]])
-        return relative((self.edges.differences(space) ** 2).sum(axis=0))
+    @cached_property
+    def color_contrast(self) -> np.ndarray:
+        """The squared change of colour across each edge, with mean 1."""
+        return self._contrast(contrast_space(self.colors))
 
-    def outline_contrast(self, colors: np.ndarray, texture: float) -> np.ndarray:
+    def contrast(self, colors: np.ndarray) -> np.ndarray:
+        """The same of these colours, and of roughness too."""
+        roughness = np.float32(COLOR.texture_contrast) * self.texture[:1]
+        return self._contrast(np.vstack([contrast_space(colors), roughness]))
+
+    def outline_contrast(self, colors: np.ndarray) -> np.ndarray:
         """The same, but high on outlines and low within a texture, where the grid suits."""
-        contrast = self.contrast(colors, texture)
+        contrast = self.contrast(colors)
         if not self.suits_networks:
             return contrast
         return relative((self.outlines + _MISSED_OUTLINE) * np.sqrt(contrast))
@@ -126,6 +122,9 @@ class CoarseGraph:
 
     def blur(self, values: np.ndarray, passes: int = 1) -> np.ndarray:
         return smooth(self.as_grid(values), passes).take(self.cells)
+
+    def _contrast(self, values: np.ndarray) -> np.ndarray:
+        return relative((self.edges.differences(values) ** 2).sum(axis=0))
 
     def _texture(self) -> np.ndarray:
         """Each cell's log roughness, its direction, and the log roughness round about: (3, n)."""
@@ -151,11 +150,6 @@ class CoarseGraph:
         roughness += _SMOOTH * roughness.mean() + 1e-3
         fine = np.log(roughness / roughness.mean())
         return np.stack([fine, direction / roughness, self.blur(fine, _WIDE_BLUR)])
-
-
-def outline_logits(first: Array, second: Array) -> Array:
-    """Of edges, from what the network gives their two cells for the edge's axis."""
-    return first + second - 3
 
 
 def relative(contrast: np.ndarray) -> np.ndarray:

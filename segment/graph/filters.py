@@ -6,6 +6,7 @@ They are sums of shifted slices, which numpy does several times faster than scip
 
 import math
 from collections.abc import Iterator
+from itertools import combinations
 
 import numpy as np
 
@@ -32,6 +33,36 @@ def blur(array: np.ndarray, sizes: np.ndarray, start: float, stop: float) -> np.
 def blur_reach(size: float, start: float, stop: float) -> int:
     """The cells that `blur` takes off each end of an axis."""
     return sum(gap for gap, _ in _passes(start / size**2, stop / size**2))
+
+
+def curvatures(
+    array: np.ndarray, sizes: np.ndarray, variance: float, shape: Shape
+) -> tuple[np.ndarray, np.ndarray]:
+    """The Hessian's trace and anisotropy, normalised for the variance of the array's blur.
+
+    In a picture they give its eigenvalues, and in a volume they cost far less than those.
+    """
+    gaps = np.array([curvature_reach(size, variance) for size in sizes])
+    units = (variance / (gaps * sizes) ** 2).astype(np.float32)
+    moves, twice = np.diag(gaps), 2 * middle(array, shape)
+
+    def both_ways(move: np.ndarray) -> np.ndarray:
+        return middle(array, shape, move) + middle(array, shape, -move)
+
+    trace, squares = np.zeros((2, *shape), np.float32)
+    for move, unit in zip(moves, units, strict=True):
+        curvature = (both_ways(move) - twice) * unit
+        trace += curvature
+        squares += np.square(curvature)
+    for one, other in combinations(range(len(shape)), 2):
+        twist = both_ways(moves[one] + moves[other]) - both_ways(moves[one] - moves[other])
+        squares += np.square(twist) * (units[one] * units[other] / 8)
+    return trace, np.sqrt(np.abs(squares - np.square(trace) / len(shape)))
+
+
+def curvature_reach(size: float, variance: float) -> int:
+    """The gap between the cells that a derivative compares."""
+    return max(1, int(math.sqrt(variance) / size / 1.4))
 
 
 def extremes(array: np.ndarray, radii: Shape) -> tuple[np.ndarray, np.ndarray]:

@@ -12,7 +12,6 @@ from segment.multiscale.revision import network_logits, opinions
 from segment.multiscale.rim import solve_within_rim
 from segment.multiscale.terms import Named, Terms, normalized
 from segment.parameters import weights as fitted
-from segment.parameters.color import COLOR
 from segment.solve_log import SolveLog
 from segment.spectral.partition import Partition
 from segment.spectral.random_walk import normalized_cut, split_by_walk
@@ -44,26 +43,22 @@ def partition_marked(
     links = links_of(terms, posterior, fitted.LINKS)[0]
     with log.stage("solve"):
         settled = settled_labels(terms, posterior)
-        partition = _solve_open_cells(terms.graph, settled, conductances, links, log)
-    labels = np.where(terms.marks > 0, terms.marks, partition.labels)
-    return replace(partition, labels=labels), logits
+        return _solve_open_cells(terms.graph, settled, conductances, links, log), logits
 
 
 def settled_labels(terms: Terms, posterior: np.ndarray) -> np.ndarray:
     """The labels of marked cells, and of sure ones among sure ones. The open cells have 0."""
-    graph, labels, sureness = terms.graph, posterior.argmax(axis=0) + 1, posterior.max(axis=0)
-    sure = sureness > _SURE
+    graph, labels, sure = terms.graph, posterior.argmax(axis=0) + 1, posterior.max(axis=0) > _SURE
     sure &= ~graph.from_grid(boundaries(graph.as_grid(np.where(sure, labels, labels.max() + 1))))
-    settled = np.where(terms.marks > 0, terms.marks, sure * labels)
-    settled[sureness.argmin()] *= settled.min() == 0  # The solve needs one, even if marked.
-    return settled
+    return np.where(terms.marks > 0, terms.marks, sure * labels)
 
 
 def _solve_open_cells(
     graph: CoarseGraph, settled: np.ndarray, weights: np.ndarray, links: np.ndarray, log: SolveLog
 ) -> Partition:
-    cells, count = np.flatnonzero(settled == 0), len(links)
-    size = len(cells)
+    # The solve needs one cell, even where all are settled.
+    cells = np.flatnonzero(settled == 0) if not settled.all() else np.zeros(1, np.intp)
+    count, size = len(links), len(cells)
     vertices = settled.astype(np.intp) + (size - 1)
     vertices[cells] = np.arange(size)
     ends = vertices.take(graph.edges.first), vertices.take(graph.edges.second)
@@ -73,7 +68,8 @@ def _solve_open_cells(
     edges, links = Edges(first[inner], second[inner], size + count), links[:, cells] + _FAINT
     solved = solve_within_rim(edges, weights[inner], links, first[rim], pulls, log.settings())
     log.record(graph.stage, solved.pairs)
-    return solved.by_membership(vertices)
+    partition = solved.by_membership(vertices)
+    return replace(partition, labels=np.where(settled, settled, partition.labels).astype(np.uint8))
 
 
 def conductances_of(terms: Terms, across: Named, barriers: Mapping[str, float]) -> np.ndarray:
@@ -96,7 +92,7 @@ def links_of(terms: Terms, posterior: np.ndarray, weights: Round) -> tuple[np.nd
 
 def partition_unmarked(graph: CoarseGraph, count: int, log: SolveLog) -> tuple[Partition, float]:
     """Split by the random walk. Also returns the normalized cut."""
-    barriers = _WALK_SHARPNESS * graph.outline_contrast(graph.colors, COLOR.texture_contrast)
+    barriers = _WALK_SHARPNESS * graph.outline_contrast(graph.colors)
     weights = graph.edges.graph(edge_weights(barriers, graph.conductance))
     with log.stage("solve"):
         partition = split_by_walk(weights, count, log.settings())

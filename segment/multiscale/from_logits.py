@@ -102,7 +102,7 @@ def _decide(
     absorb_specks(labels, band, components, level, tuple(np.ceil(steps).astype(int)))
     # With no background named, every segment keeps its large or sure parts: an object may be
     # partly hidden.
-    remove_islands(labels, marks, None, level, field, LOGIT_ISLANDS)
+    remove_islands(labels, marks, None, level, field, limits=LOGIT_ISLANDS)
 
 
 def _partition(field: LogitField, graph: CoarseGraph, strength: float, log: SolveLog) -> Partition:
@@ -111,7 +111,7 @@ def _partition(field: LogitField, graph: CoarseGraph, strength: float, log: Solv
     A segment may have no marked cell, so one further vertex stands for each.
     """
     cells, count = len(graph.cells), len(field.logits)
-    barriers = LOGIT_BAND.sharpness * graph.contrast(graph.colors, 0.0)
+    barriers = LOGIT_BAND.sharpness * graph.color_contrast
     edges = Edges(graph.edges.first, graph.edges.second, cells + count)
     weights = edges.graph(edge_weights(barriers, graph.conductance))
     links = np.zeros((count, cells + count))

@@ -133,7 +133,7 @@ def touching_labels(graph: CoarseGraph, marked: MarkedPixels, count: int) -> np.
     cells = graph.cells.searchsorted(graph.level.holding(marked.pixels, graph.levels[0]))
     seeds = np.zeros(len(graph.cells), np.intp)
     seeds[cells] = marked.labels - 1
-    geodesics = Geodesics(graph, graph.contrast(graph.colors, 0), np.zeros(len(seeds), bool))
+    geodesics = Geodesics(graph, graph.color_contrast, np.zeros(len(seeds), bool))
     owners = seeds[geodesics.nearest(cells)]
     touching = np.zeros((count, count), bool)
     touching[owners[graph.edges.first], owners[graph.edges.second]] = True

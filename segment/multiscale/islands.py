@@ -19,8 +19,8 @@ def remove_islands(
     background: int | None,
     level: Level,
     colors: Evidence,
-    limits: IslandParameters = ISLANDS,
     boxed: bool = False,
+    limits: IslandParameters = ISLANDS,
 ) -> None:
     """Give each unmarked component a label from round it, in place.
 

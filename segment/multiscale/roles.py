@@ -113,7 +113,7 @@ def _lead(graph: CoarseGraph, sources: np.ndarray, border_shares: np.ndarray) ->
 
 def _is_plain(graph: CoarseGraph) -> bool:
     """Whether nearly all of the contrast lies on a few edges, as in a drawing."""
-    return bool(np.quantile(graph.contrast(graph.colors, 0), 0.9) < ROLES.plain_contrast)
+    return bool(np.quantile(graph.color_contrast, 0.9) < ROLES.plain_contrast)
 
 
 def _off_centre(graph: CoarseGraph, box: Box) -> np.ndarray:

@@ -21,7 +21,7 @@ class Terms:
 
     def __init__(self, graph: CoarseGraph, seeds: Seeds, prompts: Prompts) -> None:
         self.graph, self.marks = graph, seeds.marks
-        self.contrast = contrast = graph.outline_contrast(seeds.colors, COLOR.texture_contrast)
+        self.contrast = contrast = graph.outline_contrast(seeds.colors)
         self._geodesics = Geodesics(graph, contrast, seeds.marks > 0)
         self.roles = roles = find_roles(graph, seeds.marks, prompts, self._geodesics)
         self._sources = coarse_sources(graph, seeds.colors, COLOR)

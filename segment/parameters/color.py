@@ -113,6 +113,26 @@ class TracingParameters:
 
 
 @dataclass(frozen=True)
+class LineParameters:
+    """When strokes count as drawn along lines.
+
+    Attributes:
+        outlined: Outlines make up at most this share of the coarse boundary.
+        dab, length: The strokes' extents, less a dab each, add up to at least this length. Both are
+            shares of the picture's width.
+        leads: How many times as strong as is usual beside the strokes their ridges are, along three
+            quarters of them and along half.
+        cut: A line holds the pixels with this share of the strength that is usual on the strokes.
+    """
+
+    outlined: float = 0.55
+    dab: float = 0.1
+    length: float = 0.3
+    leads: tuple[float, float] = (1.0, 2.0)
+    cut: float = 0.3
+
+
+@dataclass(frozen=True)
 class IslandParameters:
     """A hole stays if it has this `share` of the objects' area, or these `odds` by its colour
     and more cells than a `speck`."""
@@ -147,5 +167,6 @@ MARKED_COLORS = FineColorParameters(blur=(0.04, 0.04, 0.04), shadeless=False)
 COLOR = CoarseParameters()
 ROLES = RoleParameters()
 TRACING = TracingParameters()
+LINES = LineParameters()
 ISLANDS = IslandParameters()
 RELEVANCE = RelevanceParameters()

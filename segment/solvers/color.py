@@ -5,23 +5,20 @@ from functools import partial
 
 import numpy as np
 
-from segment.evidence.color import fit_colors
-from segment.evidence.logit_field import LogitField
 from segment.evidence.lookalikes import lookalike_notes
 from segment.evidence.relevance import relevant_channels
 from segment.graph.coarse_graph import CoarseGraph
 from segment.graph.grid import Index
 from segment.graph.pyramid import Level, build_pyramid
 from segment.graph.resizing import resize_nearest
-from segment.multiscale.band import refine
 from segment.multiscale.boxes import solve_in_boxes
 from segment.multiscale.coarse import partition_marked, partition_unmarked
+from segment.multiscale.descent import Marking, banded_labels, traced_labels
 from segment.multiscale.grouping import MOST_GROUPS, Grouping, solve_in_groups, touching_labels
-from segment.multiscale.islands import remove_islands
 from segment.multiscale.revision import as_guide
 from segment.multiscale.seeds import MarkedPixels, detail_needed, marks_by_level, place_seeds
 from segment.multiscale.terms import Terms
-from segment.multiscale.tracing import trace, with_background_spread
+from segment.multiscale.tracing import with_background_spread
 from segment.multiscale.upsampling import upsample_field
 from segment.options import Options
 from segment.prompts import Prompts
@@ -57,15 +54,15 @@ class ColorSolver:
         with log.stage("graph"):
             partition, cut = partition_unmarked(graph, count, log)
         coarse = graph.as_grid(partition.labels)
-        nothing = MarkedPixels(np.zeros(0, np.intp), np.zeros(0, np.uint8))
-        if partition.labels.max() <= MOST_GROUPS:
-            labels = self._refine(coarse, None, nothing, None, log)
-        else:
-            centres = (np.argwhere(coarse) + 0.5) * graph.level.factors
-            points = np.minimum(centres.astype(int), np.array(self._image.shape) - 1)
-            grouping = Grouping(points, partition.labels, self._image.spacing)
-            groups = self._refine(grouping.groups[coarse], None, nothing, None, log)
-            labels = grouping.ungroup(groups)
+        refined = partial(banded_labels, graph, appearance=self._options.appearance, log=log)
+        with log.stage("refine"):
+            if partition.labels.max() <= MOST_GROUPS:
+                labels = refined(coarse)
+            else:
+                centres = (np.argwhere(coarse) + 0.5) * graph.level.factors
+                points = np.minimum(centres.astype(int), np.array(self._image.shape) - 1)
+                grouping = Grouping(points, partition.labels, self._image.spacing)
+                labels = grouping.ungroup(refined(grouping.groups[coarse]))
         return Solution(labels, partition, self._upsampler(partition, labels), normalized_cut=cut)
 
     def _in_boxes(self, prompts: Prompts, log: SolveLog) -> Solution:
@@ -102,51 +99,17 @@ class ColorSolver:
             terms = Terms(graph, place_seeds(graph, pooled[-1], marked), prompts)
             partition, logits = partition_marked(terms, strength, log)
         coarse, background = graph.as_grid(partition.labels), terms.roles.background
-        boxed = bool(prompts.boxes)
+        marking = Marking(prompts, pooled, marked, background)
         with log.stage("refine"):
-            traced = trace(graph, prompts, marked, background) if strength else None
-            if traced is None:
+            labels = traced_labels(graph, coarse, marking, log) if strength else None
+            if labels is None:
                 guide = None if logits is None else as_guide(graph, logits)
-                labels = self._refine(coarse, pooled, marked, background, log, guide, boxed)
-            else:  # Little is left open, so one band at full size does.
-                blocks, image = replace(graph.level, steps=graph.level.factors), self._image
-                labels = refine(coarse, blocks, image, *traced, graph.channels, log, follow=False)
-                remove_islands(labels, prompts.marks, background, image, traced.colors, boxed=boxed)
+                labels = banded_labels(graph, coarse, strength, log, marking, guide)
         alone = len(prompts.segments) == 2  # Several objects were picked out one by one.
         kept = resize_nearest(labels, coarse.shape)
         notes = lookalike_notes(graph.level, graph.channels, kept, prompts) if alone else ()
         upsample = self._upsampler(partition, labels)
         return Solution(labels, partition, upsample, prompts.background or background, notes=notes)
-
-    def _refine(
-        self,
-        labels: np.ndarray,
-        marks: list[np.ndarray] | None,
-        marked: MarkedPixels,
-        background: int | None,
-        log: SolveLog,
-        guide: LogitField | None = None,
-        boxed: bool = False,
-    ) -> np.ndarray:
-        levels, channels = self._graph.levels, self._graph.channels
-        # A small image has one level, which has no band but may have islands.
-        for depth in reversed(range(max(len(levels) - 1, 1))):
-            coarser, finer = levels[min(depth + 1, len(levels) - 1)], levels[depth]
-            with log.stage("refine"):
-                cells = finer.holding(marked.pixels, levels[0]), marked.labels
-                strength = self._options.appearance
-                colors = fit_colors(channels, labels, coarser, finer, cells, strength)
-                painted = None if marks is None else marks[depth]
-                if finer is coarser:
-                    labels = labels.copy()
-                else:
-                    labels = refine(
-                        labels, coarser, finer, painted, colors, channels, log, guide=guide
-                    )
-                    guide = None  # It is too coarse for the further levels.
-                if painted is not None:
-                    remove_islands(labels, painted, background, finer, colors, boxed=boxed)
-        return labels
 
     def _upsampler(self, partition: Partition, labels: np.ndarray) -> partial[np.ndarray]:
         coarse, factors = self._graph.as_grid(partition.labels), self._graph.level.factors

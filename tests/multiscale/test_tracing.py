@@ -2,22 +2,12 @@
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from segment import segment_image
-from tests.scenes import overlap, photo_of, two_labels, worst_overlap
+from tests.scenes import curve, overlap, photo_of, two_labels, worst_overlap
 
 INK = np.array([(0, 0, 0), (20, 20, 20), (235, 235, 235), (20, 20, 20)])
-
-
-def curve(shape, width, middle=0.5, height=0.35):
-    columns = np.linspace(0.08, 0.92, 400)
-    rows = middle + height * np.sin(columns * 30)
-    canvas = Image.new("1", shape[::-1])
-    points = np.column_stack([columns * shape[1], rows * shape[0]]).ravel().tolist()
-    ImageDraw.Draw(canvas).line(points, 1, width, "curve")
-    return np.array(canvas)
 
 
 def marked_in_one_place(truth):

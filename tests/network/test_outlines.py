@@ -28,5 +28,5 @@ def test_an_outline_stands_out_more_from_a_texture_than_its_step_does():
     def lead(contrast):
         return np.median(contrast[rim]) / np.mean(contrast[~rim])
 
-    plain, outlined = graph.contrast(graph.colors, 0), graph.outline_contrast(graph.colors, 0)
+    plain, outlined = graph.contrast(graph.colors), graph.outline_contrast(graph.colors)
     assert lead(outlined) > 3 * lead(plain)

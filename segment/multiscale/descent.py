@@ -1,0 +1,71 @@
+"""Takes the coarse labels to full size: band by band, or at once where marks can be traced."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from segment.evidence.color import fit_colors
+from segment.evidence.logit_field import LogitField
+from segment.graph.coarse_graph import CoarseGraph
+from segment.multiscale.band import refine
+from segment.multiscale.islands import remove_islands
+from segment.multiscale.lines import follow_lines
+from segment.multiscale.seeds import MarkedPixels
+from segment.multiscale.tracing import trace
+from segment.prompts import Prompts
+from segment.solve_log import SolveLog
+
+
+@dataclass(frozen=True)
+class Marking:
+    """Prompts, their marks on each level, a sample of those, and the background if there is one."""
+
+    prompts: Prompts
+    pooled: list[np.ndarray]
+    sample: MarkedPixels
+    background: int | None
+
+
+def traced_labels(
+    graph: CoarseGraph, coarse: np.ndarray, marking: Marking, log: SolveLog
+) -> np.ndarray | None:
+    """Of objects that are too thin for the coarse cells. None for all others."""
+    prompts, background, image = marking.prompts, marking.background, graph.levels[0]
+    if background is None:
+        return None
+    if (traced := trace(graph, prompts, marking.sample, background)) is None:
+        lone = len(prompts.segments) == 2 and not prompts.boxes
+        return follow_lines(graph, coarse, marking.pooled, 3 - background) if lone else None
+    # Little is left open, so one band at full size does.
+    blocks = replace(graph.level, steps=graph.level.factors)
+    labels = refine(coarse, blocks, image, *traced, graph.channels, log, follow=False)
+    remove_islands(labels, prompts.marks, background, image, traced.colors, bool(prompts.boxes))
+    return labels
+
+
+def banded_labels(
+    graph: CoarseGraph,
+    labels: np.ndarray,
+    appearance: float,
+    log: SolveLog,
+    marking: Marking | None = None,
+    guide: LogitField | None = None,
+) -> np.ndarray:
+    """`guide` is evidence in the first band. It is too coarse for the further ones."""
+    levels, channels = graph.levels, graph.channels
+    sample = marking.sample if marking else MarkedPixels.of(np.zeros(0, np.uint8))
+    # A small image has one level, which has no band but may have islands.
+    for depth in reversed(range(max(len(levels) - 1, 1))):
+        coarser, finer = levels[min(depth + 1, len(levels) - 1)], levels[depth]
+        cells = finer.holding(sample.pixels, levels[0]), sample.labels
+        colors = fit_colors(channels, labels, coarser, finer, cells, appearance)
+        if finer is coarser:
+            labels = labels.copy()
+        else:
+            marks = marking.pooled[depth] if marking else None
+            labels = refine(labels, coarser, finer, marks, colors, channels, log, guide=guide)
+            guide = None
+        if marking:
+            boxed = bool(marking.prompts.boxes)
+            remove_islands(labels, marking.pooled[depth], marking.background, finer, colors, boxed)
+    return labels

@@ -1,0 +1,60 @@
+"""Faint lines on an uneven ground, which strokes trace loosely."""
+
+import numpy as np
+import pytest
+from scipy import ndimage
+
+from segment import segment_image
+from tests.scenes import ball, curve, overlap, two_labels
+
+
+def faint(mask, sign=-1):
+    """The light changes across the picture by four times the mask's contrast."""
+    light = np.linspace(80, 180, mask.shape[1])
+    noise = np.random.default_rng(0).normal(0, 3, mask.shape)
+    return light + sign * 25 * ndimage.gaussian_filter(mask * 1.0, 0.7) + noise
+
+
+def traced_on_the_left(shape, **course):
+    """A stroke one pixel off the curve's middle, and one on the ground."""
+    marks = np.roll(curve(shape, 1, **course), 1, axis=0).astype(np.uint8)
+    marks[:, shape[1] // 2 :] = 0
+    marks[5, 20:-20] = 2
+    return marks
+
+
+@pytest.mark.parametrize("sign", [-1, 1])
+@pytest.mark.parametrize(("shape", "width"), [((360, 480), 4), ((1500, 2000), 6)])
+def test_a_line_is_followed_past_its_stroke_and_another_is_left_out(shape, width, sign):
+    wanted, other = (curve(shape, width, middle, 0.1) for middle in (0.3, 0.7))
+    marks = traced_on_the_left(shape, middle=0.3, height=0.1)
+    labels = segment_image(faint(wanted | other, sign), marks, background=2).labels
+    assert overlap(labels == 1, wanted) > 0.7
+    assert not (labels[other] == 1).any()
+
+
+def test_the_line_may_have_either_label_and_stays_in_the_region():
+    shape = 360, 480
+    wanted, region = curve(shape, 4, 0.3, 0.1), ~ball(shape, (108, 400), 70)
+    marks = np.array([0, 2, 1], np.uint8)[traced_on_the_left(shape, middle=0.3, height=0.1)]
+    labels = segment_image(faint(wanted), marks, background=1, roi=region).labels
+    assert overlap(labels == 2, wanted & region) > 0.7
+    assert not labels[~region].any()
+
+
+def test_a_step_that_the_line_runs_into_is_no_line():
+    shape = 360, 480
+    wanted, photo = curve(shape, 4, 0.3, 0.1), faint(curve(shape, 4, 0.3, 0.1))
+    photo[:, 420:] -= 90
+    labels = segment_image(photo, traced_on_the_left(shape, middle=0.3, height=0.1)).labels
+    assert overlap(labels == 1, wanted) > 0.65
+
+
+def test_a_stroke_along_a_stripe_of_a_solid_thing_takes_the_whole_thing():
+    shape = 360, 480
+    truth, stripe = two_labels(ball(shape, (180, 240), 150)), np.zeros(shape, bool)
+    stripe[178:182, 110:370] = True
+    marks = stripe * (np.arange(360) == 180)[:, None].astype(np.uint8)
+    marks[[8, -8], 20:-20] = 2
+    photo = faint(stripe) + 120 * (truth == 1)
+    assert overlap(segment_image(photo, marks, background=2).labels == 1, truth == 1) > 0.95
