@@ -5,7 +5,7 @@ from functools import partial
 import torch
 from torch.nn import functional
 
-from segment.network.outlines import outline_logits
+from segment.graph.outlines import outline_logits
 
 _ON_OUTLINE, _UNLABELLED = 3.0, 0.4
 

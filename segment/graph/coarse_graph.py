@@ -8,9 +8,9 @@ from scipy import ndimage
 
 from segment.graph.channels import Channels, contrast_space
 from segment.graph.grid import axis_offsets, downsample, lattice, neighbours, smooth
+from segment.graph.outlines import outline_probabilities, picture_planes
 from segment.graph.pyramid import Level
 from segment.network.inference import predict
-from segment.network.outlines import outline_probabilities, picture_planes
 from segment.parameters.color import COLOR
 from segment.parameters.networks import OUTLINES
 
@@ -107,6 +107,11 @@ class CoarseGraph:
         if not self.suits_networks:
             return contrast
         return relative((self.outlines + _MISSED_OUTLINE) * np.sqrt(contrast))
+
+    def extents(self, cells: np.ndarray) -> np.ndarray:
+        """Of each connected piece of a mask on the grid, as a share of the picture's width."""
+        pieces = ndimage.find_objects(ndimage.label(cells, np.ones((3,) * cells.ndim))[0])
+        return np.array([math.hypot(*cells[box].shape) for box in pieces]) / self.cells_across
 
     def as_grid(self, values: np.ndarray) -> np.ndarray:
         """Put the vertices' values, (..., n), in place, with 0 outside."""

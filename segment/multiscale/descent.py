@@ -8,7 +8,7 @@ from segment.evidence.color import fit_colors
 from segment.evidence.logit_field import LogitField
 from segment.graph.coarse_graph import CoarseGraph
 from segment.multiscale.band import refine
-from segment.multiscale.islands import remove_islands
+from segment.multiscale.islands import remove_islands, with_holes
 from segment.multiscale.lines import follow_lines
 from segment.multiscale.seeds import MarkedPixels
 from segment.multiscale.tracing import trace
@@ -63,6 +63,8 @@ def banded_labels(
             labels = labels.copy()
         else:
             marks = marking.pooled[depth] if marking else None
+            if marking and marking.background and coarser is graph.level:
+                labels = with_holes(labels, marking.background, coarser, colors)
             labels = refine(labels, coarser, finer, marks, colors, channels, log, guide=guide)
             guide = None
         if marking:

@@ -1,16 +1,28 @@
-"""Removes the islands and pinholes that no mark asks for."""
+"""Removes the islands and pinholes that no mark asks for, and opens the holes that are plain."""
 
 import numpy as np
 from scipy import ndimage
 
 from segment.evidence.source import Evidence
-from segment.graph.grid import bounding_box
+from segment.graph.grid import boundaries, bounding_box
 from segment.graph.pyramid import Level
 from segment.multiscale.seeds import DISPUTED
 from segment.parameters.color import ISLANDS, IslandParameters
 
 # Past this, islands are too costly to find. The coarser levels have been cleared of them.
 _MOST_CELLS = 2_000_000
+
+
+def with_holes(labels: np.ndarray, background: int, level: Level, colors: Evidence) -> np.ndarray:
+    """Gives the background the inner cells that plainly have its colour, for a band to decide.
+
+    The coarse solve smooths over a hole of a few cells.
+    """
+    cells = np.flatnonzero((labels > 0) & (labels != background) & ~boundaries(labels))
+    scores, opened = colors.predict(level, cells), labels.copy()
+    if len(scores) >= background:
+        opened.ravel()[cells[_leads(scores, background) > np.log(ISLANDS.odds)]] = background
+    return opened
 
 
 def remove_islands(
@@ -69,11 +81,14 @@ def _worth_keeping(
     scores: np.ndarray, parts: np.ndarray, label: int, whole: int, limits: IslandParameters
 ) -> np.ndarray:
     """Whether each cell's component is a large share of `whole`, or plainly has its colour."""
-    rivals = np.delete(scores, label - 1, axis=0).max(axis=0)
     sizes = np.bincount(parts)
-    odds = np.bincount(parts, scores[label - 1] - rivals) / np.maximum(sizes, 1)
+    odds = np.bincount(parts, _leads(scores, label)) / np.maximum(sizes, 1)
     plain = (odds > np.log(limits.odds)) & (sizes > limits.speck)
     return (plain | (sizes > limits.share * whole))[parts]
+
+
+def _leads(scores: np.ndarray, label: int) -> np.ndarray:
+    return scores[label - 1] - np.delete(scores, label - 1, axis=0).max(axis=0)
 
 
 def _give_away(

@@ -13,7 +13,7 @@ from segment.graph.coarse_graph import CoarseGraph
 from segment.graph.filters import blur, blur_reach, curvature_reach, curvatures, extremes, middle
 from segment.graph.grid import bounding_box, dilate, interpolate, upsample
 from segment.graph.pyramid import Level
-from segment.parameters.color import LINES
+from segment.parameters.color import LINES, ROLES
 
 _CORNERS_TOO = np.ones((3, 3), bool)
 _FINEST_BLUR = 1.5  # In pixels. A finer one mostly finds noise.
@@ -54,9 +54,7 @@ def _is_outlined(graph: CoarseGraph, coarse: np.ndarray) -> bool:
 def _run_along_ridges(graph: CoarseGraph, pooled: list[np.ndarray], label: int) -> bool:
     """Whether the strokes lie on stronger ridges than their flanks. Short ones may by chance."""
     cells, steps = pooled[-1] == label, graph.level.steps
-    strokes = ndimage.find_objects(ndimage.label(cells, _CORNERS_TOO)[0])
-    extents = np.array([math.hypot(*cells[box].shape) for box in strokes]) / graph.cells_across
-    if np.maximum(extents - LINES.dab, 0).sum() < LINES.length:
+    if np.maximum(graph.extents(cells) - ROLES.dot, 0).sum() < LINES.length:
         return False
     window = bounding_box(cells, margin=3)
     finer = tuple(slice(s.start * n, s.stop * n) for s, n in zip(window, steps, strict=True))

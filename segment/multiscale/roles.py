@@ -63,8 +63,8 @@ def find_roles(
         sources[0, np.where(marks == 0, off_centre, np.inf).argmin()] = True
     unmarked = ~sources.any(axis=1)
     if stated and len(labels) == 2 and not prompts.boxes and not _is_plain(graph):
-        # A few dots on the background of a photo correct a result. They do not show where it is.
-        unmarked[stated - 1] = sources[stated - 1].sum() < ROLES.dots * graph.cells_across
+        # Dots on the background of a photo correct a result. They do not show where it is.
+        unmarked[stated - 1] = all(graph.extents(graph.as_grid(sources[stated - 1])) < ROLES.dot)
     sources[unmarked] |= graph.border & (marks == 0)
     distances = np.stack([geodesics.from_cells(cells) for cells in sources])
     border_shares = np.mean(distances[:, graph.border].argmin(axis=0) + 1 == labels[:, None], 1)

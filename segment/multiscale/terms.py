@@ -1,5 +1,7 @@
 """The terms whose weighted sum is each cell's score for each segment, and each edge's barrier."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy import ndimage
 
@@ -48,7 +50,7 @@ class Terms:
 
     def of_cells(self, posterior: np.ndarray | None) -> Named:
         if posterior is None:
-            return self.priors | self._appearance(self._known)
+            return self.priors | self._marked_appearance
         guess = np.argmax([self.graph.blur(row) for row in posterior], axis=0) + 1
         guess = np.where(self.marks > 0, self.marks, guess)
         strays = (guess == self._names) & self.unseeded(guess)
@@ -57,9 +59,12 @@ class Terms:
         gaps = np.zeros_like(posterior)
         for row in np.flatnonzero(~self.roles.is_background):
             gaps[row] = self._geodesics.through((1 - posterior[row]) ** 2, self.roles.sources[row])
+        refitted = self._known + np.float32(COLOR.refit) * _shares(won)
+        # Shades of grey and equal regions overlap so much that a refit would learn the errors.
+        refit = self.roles.background and not self._grey
         return (
             self.priors
-            | self._appearance(self._known + np.float32(COLOR.refit) * _shares(won))
+            | (self._appearance(refitted) if refit else self._marked_appearance)
             | {
                 "neighbourhood": np.log(self._far(posterior).clip(0.01)),
                 "connection": -np.log(gaps + np.float32(0.1)),
@@ -109,6 +114,10 @@ class Terms:
         rims = self.graph.edges.differences(self.roles.sources.view(np.int8)) != 0
         shares = rims.sum(axis=1, keepdims=True, dtype=np.float32) / self.graph.cells_across
         return np.minimum(shares / 8, 2)
+
+    @cached_property
+    def _marked_appearance(self) -> Named:
+        return self._appearance(self._known)
 
     def _appearance(self, weights: np.ndarray) -> Named:
         graph = self.graph

@@ -46,7 +46,7 @@ class RoleParameters:
         share_of_border: What it needs among three segments or more.
         share_if_stated, share_in_crowd: The same where it is stated, and among ten.
         middle_of_box: How much of a box's width is presumed to be the object.
-        dots: Marks count as dots if their cells, in a row, span less than this of the picture.
+        dot: A mark is a dot if it spans less than this share of the picture's width.
     """
 
     outward: float = 8.0
@@ -59,7 +59,7 @@ class RoleParameters:
     share_if_stated: float = 0.6
     share_in_crowd: float = 0.4
     middle_of_box: float = 0.35
-    dots: float = 0.3
+    dot: float = 0.1
 
 
 @dataclass(frozen=True)
@@ -118,15 +118,13 @@ class LineParameters:
 
     Attributes:
         outlined: Outlines make up at most this share of the coarse boundary.
-        dab, length: The strokes' extents, less a dab each, add up to at least this length. Both are
-            shares of the picture's width.
+        length: The least sum of the strokes' extents, less a dot's each, in widths of the picture.
         leads: How many times as strong as is usual beside the strokes their ridges are, along three
             quarters of them and along half.
         cut: A line holds the pixels with this share of the strength that is usual on the strokes.
     """
 
     outlined: float = 0.55
-    dab: float = 0.1
     length: float = 0.3
     leads: tuple[float, float] = (1.0, 2.0)
     cut: float = 0.3

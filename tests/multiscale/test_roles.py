@@ -51,7 +51,7 @@ def test_no_unmarked_crumb_or_pinhole_is_left(name):
 
 def test_real_holes_stay_open_and_an_unmarked_lookalike_is_left_out():
     _, marks, truth = disc_scene((480, 640))
-    for centre, radius in [((180, 320), 30), ((300, 290), 9), ((300, 350), 9)]:
+    for centre, radius in [((180, 320), 30), ((300, 290), 7), ((300, 350), 7)]:
         truth[ball(truth.shape, centre, radius)] = 2
     photo = photo_of(np.where(ball(truth.shape, (240, 540), 40), 1, truth))
     assert np.count_nonzero(segment_image(photo, marks, background=2).labels != truth) < 50
