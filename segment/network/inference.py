@@ -32,13 +32,18 @@ def padded(planes: np.ndarray, multiple: int) -> np.ndarray:
 
 
 def _convolve(weights: Weights, name: str, cells: np.ndarray, width: int, size: int) -> np.ndarray:
-    layer, shape = weights[name], cells.shape[:-1]
-    if size > 1:
-        framed = np.pad(cells, [(0, 0), *[(size // 2, size // 2)] * 2, (0, 0)])
-        cells = np.moveaxis(sliding_window_view(framed, (size, size), (1, 2)), 3, -1)
-    sums = cells.reshape(-1, len(layer) - 1) @ layer[:-1]
-    sums += layer[-1]
-    return sums.reshape(*shape, width)
+    """One product for each row of the kernel, so that cells are copied three times and not nine."""
+    layer, (_, rows, columns, depth), reach = weights[name], cells.shape, size // 2
+    spans = cells[0]
+    if reach:
+        framed = np.zeros((rows + 2 * reach, columns + 2 * reach, depth), np.float32)
+        framed[reach:-reach, reach:-reach] = spans
+        spans = np.ascontiguousarray(sliding_window_view(framed, size, 1).swapaxes(2, 3))
+    sums = layer[-1]
+    for top, kernel in enumerate(layer[:-1].reshape(size, -1, width)):
+        product = spans[top : top + rows].reshape(rows * columns, -1) @ kernel
+        sums = np.add(product, sums, out=product)
+    return sums.reshape(1, rows, columns, width)
 
 
 def _softmax(scores: np.ndarray) -> np.ndarray:

@@ -106,3 +106,15 @@ def test_a_rough_outline_is_snapped_to_the_edges():
     prompts = Prompts(np.zeros_like(truth), with_roles([1, 2], 1, 2), boxes=(box,))
     assert overlap(guess, truth[box.window] == 1) < 0.95
     assert worst_overlap(segment_image(photo, prompts).labels, truth) > 0.99
+
+
+def test_many_dots_on_the_background_leave_the_border_its_say():
+    """They lie in one corner, so the other things there would go to the click."""
+    photo, _ = sample("coffee")
+    marks = np.zeros(photo.shape[:2], np.uint8)
+    marks[ball(marks.shape, (140, 290), 4)] = 1
+    before = segment_image(photo, marks, background=2).labels
+    for place in np.ndindex(3, 5):
+        marks[ball(marks.shape, 15 + 20 * np.array(place), 4)] = 2
+    after = segment_image(photo, marks, background=2).labels
+    assert overlap(after == 1, before == 1) > 0.9
