@@ -30,7 +30,7 @@ def random_stroke(region: np.ndarray, random: np.random.Generator, reach: float)
     return ndimage.binary_dilation(stroke & inner) & region
 
 
-def _field(shape: tuple[int, ...], knots: int, random: np.random.Generator) -> np.ndarray:
+def smooth_noise(shape: tuple[int, ...], knots: int, random: np.random.Generator) -> np.ndarray:
     coarse = random.standard_normal((knots,) * len(shape))
     return ndimage.zoom(coarse, np.divide(shape, knots), order=2)
 
@@ -49,7 +49,7 @@ def _regions(shape: tuple[int, ...], count: int, random: np.random.Generator) ->
 def _shapes(shape: tuple[int, ...], count: int, random: np.random.Generator) -> np.ndarray:
     truth = np.full(shape, 2)
     for label in (*range(3, count + 1), 1):
-        lumps = random.choice([0, 0.04, 0.1]) * _field(shape, 7, random)
+        lumps = random.choice([0, 0.04, 0.1]) * smooth_noise(shape, 7, random)
         reach = _distances(shape, random, random.choice([0.1, 0.5, 1.2])) + lumps
         outer = np.quantile(reach, random.uniform(0.1, 0.9) ** 2 / count)
         inner = np.quantile(reach[reach < outer], 0.25) if random.random() < 0.25 else -np.inf
@@ -74,5 +74,5 @@ def _painted(truth: np.ndarray, random: np.random.Generator) -> np.ndarray:
         apart = ndimage.distance_transform_cdt(truth == 2) > 0.08 * min(truth.shape)
         looks[(reach < 0.1) & apart] = 1
     image = ndimage.gaussian_filter(colors[looks], random.choice([0, 0.7]), axes=range(truth.ndim))
-    image += random.choice([0, 0, 0.1]) / count * _field(truth.shape, 4, random)[..., None]
+    image += random.choice([0, 0, 0.1]) / count * smooth_noise(truth.shape, 4, random)[..., None]
     return image + random.normal(0, random.choice([0, 0.03, 0.1, 0.3, 0.7]) / count, image.shape)
