@@ -184,7 +184,8 @@ def _tell(console: Console, report: dict[str, Any]) -> None:
         console.say(f"Marks:  none; normalized cut {report['normalized_cut'] or 0:.3g}")
     console.say(
         f"Solved: {len(report['areas'])} segments in {size} pixels, "
-        f"{report['iterations']} iterations, residual {max(report['residuals'], default=0):.1e}"
+        f"{report['iterations']} iteration{'s' * (report['iterations'] != 1)}, "
+        f"residual {max(report['residuals'], default=0):.1e}"
     )
     for solve in report["solves"]:
         console.detail(

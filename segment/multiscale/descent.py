@@ -31,11 +31,9 @@ def traced_labels(
 ) -> np.ndarray | None:
     """Of objects that are too thin for the coarse cells. None for all others."""
     prompts, background, image = marking.prompts, marking.background, graph.levels[0]
-    if background is None:
-        return None
     if (traced := trace(graph, prompts, marking.sample, background)) is None:
-        lone = len(prompts.segments) == 2 and not prompts.boxes
-        return follow_lines(graph, coarse, marking.pooled, 3 - background) if lone else None
+        ground = None if prompts.boxes else prompts.background or background
+        return follow_lines(graph, coarse, marking.pooled, ground) if ground else None
     # Little is left open, so one band at full size does.
     blocks = replace(graph.level, steps=graph.level.factors)
     labels = refine(coarse, blocks, image, *traced, graph.channels, log, follow=False)

@@ -20,7 +20,7 @@ def with_holes(labels: np.ndarray, background: int, level: Level, colors: Eviden
     """
     cells = np.flatnonzero((labels > 0) & (labels != background) & ~boundaries(labels))
     scores, opened = colors.predict(level, cells), labels.copy()
-    if len(scores) >= background:
+    if len(cells) and len(scores) >= background:
         opened.ravel()[cells[_leads(scores, background) > np.log(ISLANDS.odds)]] = background
     return opened
 

@@ -15,7 +15,6 @@ from segment.graph.grid import bounding_box, dilate, interpolate, upsample
 from segment.graph.pyramid import Level
 from segment.parameters.color import LINES, ROLES
 
-_CORNERS_TOO = np.ones((3, 3), bool)
 _FINEST_BLUR = 1.5  # In pixels. A finer one mostly finds noise.
 
 
@@ -27,22 +26,24 @@ class _Ridges(NamedTuple):
 
 
 def follow_lines(
-    graph: CoarseGraph, coarse: np.ndarray, pooled: list[np.ndarray], label: int
+    graph: CoarseGraph, coarse: np.ndarray, pooled: list[np.ndarray], background: int
 ) -> np.ndarray | None:
-    """The labels, 1 and 2, at full size. None unless the marks of `label` run along thin lines.
+    """The labels at full size. None unless the objects' marks run along thin lines.
 
     `coarse` holds the coarse solve's labels, and `pooled` each level's marks.
     """
-    marks, inside = pooled[0], graph.levels[0].mask
     if len(pooled) < 2 or not graph.suits_networks or _is_outlined(graph, coarse):
         return None
-    lines = _thin_lines(graph, pooled, label) if _run_along_ridges(graph, pooled, label) else None
-    if lines is None:
+    strokes = [(marks > 0) & (marks != background) for marks in pooled]
+    if not _run_along_ridges(graph, strokes) or (lines := _thin_lines(graph, strokes)) is None:
         return None
-    members = np.where(marks > 0, marks == label, lines & inside)
-    components = ndimage.label(members, _CORNERS_TOO)[0]
-    seeded = np.isin(components, components[marks == label])
-    return np.where(seeded, np.uint8(label), np.uint8(3 - label)) * inside
+    from skimage.segmentation import watershed
+
+    marks, inside = pooled[0], graph.levels[0].mask
+    members = np.where(marks > 0, strokes[0], lines & inside)
+    # On level ground, each pixel of a line goes to the stroke that is nearest along it.
+    labels = watershed(members, marks * strokes[0], connectivity=2, mask=members)
+    return np.where(labels > 0, labels, background).astype(np.uint8) * inside
 
 
 def _is_outlined(graph: CoarseGraph, coarse: np.ndarray) -> bool:
@@ -51,14 +52,14 @@ def _is_outlined(graph: CoarseGraph, coarse: np.ndarray) -> bool:
     return bool(graph.outlines[cut].sum() > LINES.outlined * cut.sum())
 
 
-def _run_along_ridges(graph: CoarseGraph, pooled: list[np.ndarray], label: int) -> bool:
+def _run_along_ridges(graph: CoarseGraph, strokes: list[np.ndarray]) -> bool:
     """Whether the strokes lie on stronger ridges than their flanks. Short ones may by chance."""
-    cells, steps = pooled[-1] == label, graph.level.steps
+    cells, steps = strokes[-1], graph.level.steps
     if np.maximum(graph.extents(cells) - ROLES.dot, 0).sum() < LINES.length:
         return False
     window = bounding_box(cells, margin=3)
     finer = tuple(slice(s.start * n, s.stop * n) for s, n in zip(window, steps, strict=True))
-    marked, near = pooled[-2][finer] == label, dilate(cells[window])
+    marked, near = strokes[-2][finer], dilate(cells[window])
     flanks = upsample(dilate(dilate(near)) & ~near, steps, marked.shape)
     if not flanks.any():
         return False
@@ -68,19 +69,19 @@ def _run_along_ridges(graph: CoarseGraph, pooled: list[np.ndarray], label: int) 
     return bool((np.quantile(peaks[marked], [0.25, 0.5]) > usual * np.array(LINES.leads)).all())
 
 
-def _thin_lines(graph: CoarseGraph, pooled: list[np.ndarray], label: int) -> np.ndarray | None:
+def _thin_lines(graph: CoarseGraph, strokes: list[np.ndarray]) -> np.ndarray | None:
     """A mask, from the scale at which the marked ridges are strongest. None if that is a cell's."""
     sizes = [level.spacing.min() for level in graph.levels]
     scale, best, found = sizes[-1], 0.0, None
     while scale >= min(sizes[-1] / 2, _FINEST_BLUR * sizes[0]):
         depth = sum(size <= scale for size in sizes[1:-1])
-        level, marked = graph.levels[depth], pooled[depth] == label
+        level, marked = graph.levels[depth], strokes[depth]
         ridges = _ridges(graph, level, marked, scale)
         if (usual := np.median(ridges.peaks[marked])) <= best:
             break
         best, found = usual, (ridges.strengths, level.factors) if scale < sizes[-1] else None
         scale /= 2
-    whole = tuple(slice(0, length) for length in pooled[0].shape)
+    whole = tuple(slice(0, length) for length in strokes[0].shape)
     return None if found is None else interpolate(*found, whole) > LINES.cut * best
 
 

@@ -42,6 +42,17 @@ def test_the_line_may_have_either_label_and_stays_in_the_region():
     assert not labels[~region].any()
 
 
+def test_lines_keep_their_own_labels_and_a_dot_of_the_background_cuts_one_short():
+    shape = 360, 480
+    first, second = (curve(shape, 4, middle, 0.1) for middle in (0.3, 0.7))
+    marks = traced_on_the_left(shape, middle=0.3, height=0.1)
+    marks[traced_on_the_left(shape, middle=0.7, height=0.1) == 1] = 3
+    marks[ball(shape, (second[:, 350].argmax() + 2, 350), 8)] = 2
+    labels = segment_image(faint(first | second), marks, background=2).labels
+    assert overlap(labels == 1, first) > 0.7
+    assert overlap(labels == 3, second & (np.arange(480) < 350)) > 0.7
+
+
 def test_a_step_that_the_line_runs_into_is_no_line():
     shape = 360, 480
     wanted, photo = curve(shape, 4, 0.3, 0.1), faint(curve(shape, 4, 0.3, 0.1))
