@@ -88,9 +88,13 @@ def agreements(case: Case) -> dict[str, float]:
 @click.command()
 @click.argument("data", type=FOLDER)
 def main(data: Path) -> None:
-    cases = load_set(data, "voc")[::2]
+    photos = load_set(data, "voc")
+    cases, others = photos[::2], photos[1::2]
     single = [case for case in cases if prompts.has_one_object(case)]
-    starts = {"Strokes": [(case, ours) for case in cases]} | {
+    starts = {
+        "Strokes": [(case, ours) for case in cases],
+        "Strokes, on the other photos": [(case, ours) for case in others],
+    } | {
         name: [from_start(case, kind(case)) for case in single] for name, kind in _STARTS.items()
     }
     print_table(

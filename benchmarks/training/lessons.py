@@ -30,7 +30,6 @@ _SHAPES = (48, 64), (96, 112), (160, 192), (288, 336), (320, 384), (320, 512), (
 _ODDS = 0.03, 0.03, 0.14, 0.15, 0.25, 0.25, 0.15
 _OUTLINED_SHAPES = (96, 128), (192, 256), (288, 384), (288, 384), (384, 512)
 _USUAL_AREA, _GOOD = 0.16, 0.96
-_HARM, _AFTER_HARM = 0.02, 3
 
 
 def outline_lessons(pictures: Pictures, random: Generator) -> Iterator[Lesson]:
@@ -58,17 +57,13 @@ def mask_lessons(pictures: Pictures, weights: Weights, random: Generator) -> Ite
         return
     graph, truth, prompts = framed(Case("", image, prompts.marks, truth), prompts)
     shares, whole = _shares(truth == 1, graph), tuple(slice(0, length) for length in truth.shape)
-    last = 0.0
-    for turn in range(random.choice([1, 3, 5, 8])):
+    for turn in range(random.choice([1, 2, 4, 6])):
         terms = terms_of(graph, prompts)
         planes = planes_of(terms, weigh_evidence(terms, ROUNDS), 0)
+        yield _as_bytes(planes, REVISER.multiple), shares
         logits = interpolate(forward(REVISER, weights, planes)[..., 0], graph.level.factors, whole)
         found = 2 - (logits > 0).view(np.uint8)
-        # A correction that did harm has the most to teach.
-        score, lesson = iou(found, truth), (_as_bytes(planes, REVISER.multiple), shares)
-        yield from [lesson] * (_AFTER_HARM if score < last - _HARM else 1)
-        last = score
-        for _ in range(random.integers(1, turn // 2 + 3)):
+        for _ in range(random.integers(1, turn + 3)):
             if iou(found, truth) >= _GOOD:
                 return
             before, prompts = prompts, further_prompts(prompts, found, truth, random)
