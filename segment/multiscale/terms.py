@@ -60,11 +60,10 @@ class Terms:
         for row in np.flatnonzero(~self.roles.is_background):
             gaps[row] = self._geodesics.through((1 - posterior[row]) ** 2, self.roles.sources[row])
         refitted = self._known + np.float32(COLOR.refit) * _shares(won)
-        # Shades of grey and equal regions overlap so much that a refit would learn the errors.
-        refit = self.roles.background and not self._grey
         return (
             self.priors
-            | (self._appearance(refitted) if refit else self._marked_appearance)
+            # Equal regions each have their own strokes, and a refit would only learn the errors.
+            | (self._appearance(refitted) if self.roles.background else self._marked_appearance)
             | {
                 "neighbourhood": np.log(self._far(posterior).clip(0.01)),
                 "connection": -np.log(gaps + np.float32(0.1)),
