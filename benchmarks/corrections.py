@@ -94,9 +94,7 @@ def main(data: Path) -> None:
     starts = {
         "Strokes": [(case, ours) for case in cases],
         "Strokes, on the other photos": [(case, ours) for case in others],
-    } | {
-        name: [from_start(case, kind(case)) for case in single] for name, kind in _STARTS.items()
-    }
+    } | {name: [from_start(case, kind(case)) for case in single] for name, kind in _STARTS.items()}
     print_table(
         ["From", "Photos", f"Dots to an IoU of {_GOOD}", f"Dots that lower it by over {_HARM}"],
         ([name, len(posed), *dots_and_harm(posed)] for name, posed in starts.items()),
