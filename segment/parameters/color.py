@@ -117,15 +117,18 @@ class LineParameters:
     """When strokes count as drawn along lines.
 
     Attributes:
-        outlined: Outlines make up at most this share of the coarse boundary.
-        length: The least sum of the strokes' extents, less a dot's each, in widths of the picture.
+        outlined: Under short ones, outlines make up at most this share of the coarse boundary.
+        closeness: How closely the shortest strokes and long ones must follow the lines: their
+            alignment, times the share of them that lies by a line.
+        length: Of long ones: the sum of their extents, less a dot's each, in widths of the picture.
         leads: How many times as strong as is usual beside the strokes their ridges are, along three
             quarters of them and along half.
         cut: A line holds the pixels with this share of the strength that is usual on the strokes.
     """
 
     outlined: float = 0.55
-    length: float = 0.3
+    closeness: tuple[float, float] = (0.95, 0.55)
+    length: float = 0.65
     leads: tuple[float, float] = (1.0, 2.0)
     cut: float = 0.3
 

@@ -5,6 +5,9 @@ import pytest
 from scipy import ndimage
 
 from segment import segment_image
+from segment.graph.coarse_graph import CoarseGraph
+from segment.graph.ridges import alignment
+from segment.validation import as_level
 from tests.scenes import ball, curve, overlap, two_labels
 
 
@@ -69,3 +72,29 @@ def test_a_stroke_along_a_stripe_of_a_solid_thing_takes_the_whole_thing():
     marks[[8, -8], 20:-20] = 2
     photo = faint(stripe) + 120 * (truth == 1)
     assert overlap(segment_image(photo, marks, background=2).labels == 1, truth == 1) > 0.95
+
+
+def test_a_short_stroke_that_follows_a_line_closely_takes_the_line():
+    shape = 360, 480
+    wanted, marks = curve(shape, 4, 0.3, 0.1), traced_on_the_left(shape, middle=0.3, height=0.1)
+    marks[10:, :140] = 0
+    assert overlap(segment_image(faint(wanted), marks, background=2).labels == 1, wanted) > 0.7
+
+
+def test_a_long_stroke_across_a_patch_of_stripes_takes_the_patch():
+    shape = 360, 480
+    patch, marks = np.zeros(shape, bool), np.zeros(shape, np.uint8)
+    patch[172:188, 60:420] = True
+    marks[180, 70:410], marks[[8, -8], 20:-20] = 1, 2
+    photo = faint(patch & (np.arange(480) % 8 < 3))
+    labels = segment_image(photo, marks, background=2).labels
+    assert np.mean(labels[174:186, 70:410] == 1) > 0.9
+
+
+@pytest.mark.parametrize("degrees", [0, 30, 45, 90])
+def test_alignment_is_the_cosine_of_twice_the_angle_between_stroke_and_grain(degrees):
+    rows, columns = np.indices((200, 200))
+    across = rows * np.cos(np.radians(degrees)) + columns * np.sin(np.radians(degrees))
+    image = as_level(np.sin(across / 2), 2, None, None)
+    found = alignment(CoarseGraph([image], 1), image, (rows == 100) & (abs(columns - 100) < 80))
+    assert found == pytest.approx(np.cos(np.radians(2 * degrees)), abs=0.05)
