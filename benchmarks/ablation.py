@@ -83,6 +83,7 @@ WITHOUT = {
     "Following thin parts": setting("multiscale.band.follow_thin_parts", lambda *_: None),
     "Following lines": setting("multiscale.descent.follow_lines", lambda *_: None),
     "Removing islands": setting("multiscale.descent.remove_islands", lambda *_: None),
+    "Opening holes": setting("multiscale.descent.with_holes", lambda labels, *_: labels),
     "Solving the band": setting("multiscale.band.solve_band", unchanged),
 }
 

@@ -25,6 +25,11 @@ class Marking:
     sample: MarkedPixels
     background: int | None
 
+    @property
+    def ground(self) -> int | None:
+        """The stated background, even where it was solved as one more region."""
+        return self.prompts.background or self.background
+
 
 def traced_labels(
     graph: CoarseGraph, coarse: np.ndarray, marking: Marking, log: SolveLog
@@ -32,7 +37,7 @@ def traced_labels(
     """Of objects that are too thin for the coarse cells. None for all others."""
     prompts, background, image = marking.prompts, marking.background, graph.levels[0]
     if (traced := trace(graph, prompts, marking.sample, background)) is None:
-        ground = None if prompts.boxes else prompts.background or background
+        ground = None if prompts.boxes else marking.ground
         return follow_lines(graph, coarse, marking.pooled, ground) if ground else None
     # Little is left open, so one band at full size does.
     blocks = replace(graph.level, steps=graph.level.factors)

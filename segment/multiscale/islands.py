@@ -7,6 +7,7 @@ from segment.evidence.source import Evidence
 from segment.graph.grid import boundaries, bounding_box
 from segment.graph.pyramid import Level
 from segment.multiscale.seeds import DISPUTED
+from segment.multiscale.terms import lead
 from segment.parameters.color import ISLANDS, IslandParameters
 
 # Past this, islands are too costly to find. The coarser levels have been cleared of them.
@@ -21,7 +22,7 @@ def with_holes(labels: np.ndarray, background: int, level: Level, colors: Eviden
     cells = np.flatnonzero((labels > 0) & (labels != background) & ~boundaries(labels))
     scores, opened = colors.predict(level, cells), labels.copy()
     if len(cells) and len(scores) >= background:
-        opened.ravel()[cells[_leads(scores, background) > np.log(ISLANDS.odds)]] = background
+        opened.ravel()[cells[lead(scores, background - 1) > np.log(ISLANDS.odds)]] = background
     return opened
 
 
@@ -82,13 +83,9 @@ def _worth_keeping(
 ) -> np.ndarray:
     """Whether each cell's component is a large share of `whole`, or plainly has its colour."""
     sizes = np.bincount(parts)
-    odds = np.bincount(parts, _leads(scores, label)) / np.maximum(sizes, 1)
+    odds = np.bincount(parts, lead(scores, label - 1)) / np.maximum(sizes, 1)
     plain = (odds > np.log(limits.odds)) & (sizes > limits.speck)
     return (plain | (sizes > limits.share * whole))[parts]
-
-
-def _leads(scores: np.ndarray, label: int) -> np.ndarray:
-    return scores[label - 1] - np.delete(scores, label - 1, axis=0).max(axis=0)
 
 
 def _give_away(

@@ -6,7 +6,7 @@ import numpy as np
 
 from segment.multiscale.posterior import Estimate
 from segment.multiscale.roles import Part
-from segment.multiscale.terms import Terms
+from segment.multiscale.terms import Terms, lead, rival
 from segment.network.inference import LARGEST
 
 _KINDS = Part.REGION, Part.LONE_OBJECT, Part.BOXED_OBJECT
@@ -15,12 +15,6 @@ _KINDS = Part.REGION, Part.LONE_OBJECT, Part.BOXED_OBJECT
 def planes_of(terms: Terms, estimates: Sequence[Estimate], row: int) -> np.ndarray:
     """(rows, columns, channels), and 0 outside."""
     graph, priors, own = terms.graph, terms.priors, terms.marks == row + 1
-
-    def rival(term: np.ndarray) -> np.ndarray:
-        return np.delete(term, row, axis=0).max(axis=0)
-
-    def lead(term: np.ndarray) -> np.ndarray:
-        return term[row] - rival(term)
 
     planes = [
         *graph.planes,
@@ -32,15 +26,15 @@ def planes_of(terms: Terms, estimates: Sequence[Estimate], row: int) -> np.ndarr
         3 * own,
         3 * ((terms.marks > 0) & ~own),
         priors["nearness"][row] / 2 - 1,
-        rival(priors["nearness"]) / 2 - 1,
+        rival(priors["nearness"], row) / 2 - 1,
         priors["distance"][row] - 1.5,
-        rival(priors["distance"]) - 1.5,
-        lead(estimates[-1].cells["neighbourhood"]) / 2,
+        rival(priors["distance"], row) - 1.5,
+        lead(estimates[-1].cells["neighbourhood"], row) / 2,
         estimates[-1].cells["connection"][row] / 2,
     ]
     for posterior, cells in estimates:
-        planes += [lead(cells["appearance"]) / 3, lead(cells["smooth_appearance"]) / 3]
-        planes.append(0.7 * np.arcsinh(lead(np.log(posterior))))
+        planes += [lead(cells["appearance"], row) / 3, lead(cells["smooth_appearance"], row) / 3]
+        planes.append(0.7 * np.arcsinh(lead(np.log(posterior), row)))
     stack = np.array(np.broadcast_arrays(*planes), np.float32).clip(-LARGEST, LARGEST)
     return np.moveaxis(graph.as_grid(stack), 0, -1)
 

@@ -59,11 +59,9 @@ class Terms:
         gaps = np.zeros_like(posterior)
         for row in np.flatnonzero(~self.roles.is_background):
             gaps[row] = self._geodesics.through((1 - posterior[row]) ** 2, self.roles.sources[row])
-        refitted = self._known + np.float32(COLOR.refit) * _shares(won)
         return (
             self.priors
-            # Equal regions each have their own strokes, and a refit would only learn the errors.
-            | (self._appearance(refitted) if self.roles.background else self._marked_appearance)
+            | self._refitted_appearance(won)
             | {
                 "neighbourhood": np.log(self._far(posterior).clip(0.01)),
                 "connection": -np.log(gaps + np.float32(0.1)),
@@ -118,6 +116,11 @@ class Terms:
     def _marked_appearance(self) -> Named:
         return self._appearance(self._known)
 
+    def _refitted_appearance(self, won: np.ndarray) -> Named:
+        if not self.roles.background:  # Equal regions would only learn their errors.
+            return self._marked_appearance
+        return self._appearance(self._known + np.float32(COLOR.refit) * _shares(won))
+
     def _appearance(self, weights: np.ndarray) -> Named:
         graph = self.graph
         # In grey, a shade that no stroke has met is as often a halo or a shadow as the object.
@@ -136,6 +139,15 @@ def normalized(scores: np.ndarray) -> np.ndarray:
     """The softmax of each column, above 0. The floor keeps out denormal numbers, which are slow."""
     odds = np.exp(np.maximum(scores - scores.max(axis=0), -30))
     return odds / odds.sum(axis=0)
+
+
+def rival(scores: np.ndarray, row: int) -> np.ndarray:
+    """The best of the other rows."""
+    return np.delete(scores, row, axis=0).max(axis=0)
+
+
+def lead(scores: np.ndarray, row: int) -> np.ndarray:
+    return scores[row] - rival(scores, row)
 
 
 def _shares(members: np.ndarray) -> np.ndarray:

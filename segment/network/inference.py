@@ -32,7 +32,7 @@ def padded(planes: np.ndarray, multiple: int) -> np.ndarray:
 
 
 def _convolve(weights: Weights, name: str, cells: np.ndarray, width: int, size: int) -> np.ndarray:
-    """One product for each row of the kernel, so that cells are copied three times and not nine."""
+    """Of a batch of one. A product for each row of the kernel copies cells 3 times, not 9."""
     layer, (_, rows, columns, depth), reach = weights[name], cells.shape, size // 2
     spans = cells[0]
     if reach:

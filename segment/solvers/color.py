@@ -98,8 +98,8 @@ class ColorSolver:
             marked = marked or MarkedPixels.of(prompts.marks)
             terms = Terms(graph, place_seeds(graph, pooled[-1], marked), prompts)
             partition, logits = partition_marked(terms, strength, log)
-        coarse, background = graph.as_grid(partition.labels), terms.roles.background
-        marking = Marking(prompts, pooled, marked, background)
+        coarse = graph.as_grid(partition.labels)
+        marking = Marking(prompts, pooled, marked, terms.roles.background)
         with log.stage("refine"):
             labels = traced_labels(graph, coarse, marking, log) if strength else None
             if labels is None:
@@ -109,7 +109,7 @@ class ColorSolver:
         kept = resize_nearest(labels, coarse.shape)
         notes = lookalike_notes(graph.level, graph.channels, kept, prompts) if alone else ()
         upsample = self._upsampler(partition, labels)
-        return Solution(labels, partition, upsample, prompts.background or background, notes=notes)
+        return Solution(labels, partition, upsample, marking.ground, notes=notes)
 
     def _upsampler(self, partition: Partition, labels: np.ndarray) -> partial[np.ndarray]:
         coarse, factors = self._graph.as_grid(partition.labels), self._graph.level.factors
