@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from benchmarks import crowds
 from benchmarks import prompts as kinds
 from benchmarks.cases import Case, load_sets
 from benchmarks.corrections import corrected, from_start
@@ -16,16 +17,19 @@ from segment.graph.coarse_graph import CoarseGraph
 from segment.graph.grid import downsample
 from segment.graph.pyramid import build_pyramid
 from segment.multiscale.boxes import crop_round
-from segment.multiscale.seeds import MarkedPixels, marks_by_level, place_seeds
+from segment.multiscale.grouping import MOST_GROUPS, Grouping, touching_labels
+from segment.multiscale.seeds import MarkedPixels, detail_needed, marks_by_level, place_seeds
 from segment.multiscale.terms import Terms
-from segment.prompts import Prompts
+from segment.multiscale.tracing import with_background_spread
+from segment.prompts import Prompts, with_roles
 from segment.validation import as_level
 
 # How often an example counts, so that the small sets are not drowned by the large one.
 _REPEATS = {"grabcut sparse": 4, "grabcut detailed": 4, "voc": 2, "medical": 5, "multi": 5}
 _REPEATS |= {"correcting dots": 2, "box, voc": 2, "matting": 2}
 _REPEATS |= {f"{kind}, grabcut sparse": 4 for kind in ("box", "object strokes", "click")}
-_GENERATED = 80
+_REPEATS |= {"crowds of nuclei": 3, "crowds of tissue": 3, "generated crowds": 3}
+_GENERATED, _MARKINGS = 80, 3
 
 Posed = tuple[str, Case, Prompts]
 
@@ -65,6 +69,17 @@ def posed_cases(data: Path) -> Iterator[Posed]:
         yield "generated", case, kinds.strokes(case)
         if case.truth.max() == 2 and random.random() < 0.4:
             yield from (("generated", *rest) for _, *rest in _fewer_marks(case))
+    yield from posed_crowds(data)
+
+
+def posed_crowds(data: Path) -> Iterator[Posed]:
+    random = np.random.default_rng(0)
+    for name in crowds.SERIES * _MARKINGS:
+        for case in crowds.real_crowds(data / "alike" / name, random):
+            yield f"crowds of {name}", case, _with_last_as_ground(case)
+    for seed, axes in product(range(_GENERATED // 2), (2, 3)):
+        case = crowds.generated_crowd(seed, axes)
+        yield "generated crowds", case, _with_last_as_ground(case)
 
 
 def example(kind: str, case: Case, prompts: Prompts) -> Example:
@@ -74,21 +89,33 @@ def example(kind: str, case: Case, prompts: Prompts) -> Example:
 
 
 def framed(case: Case, prompts: Prompts) -> tuple[CoarseGraph, np.ndarray, Prompts]:
-    """The graph, truth and prompts of the picture, or of the crop round its box."""
+    """The graph, truth and prompts as the solver meets them: cropped to a box, or in groups."""
     image, truth = case.image, case.truth
     if prompts.boxes:
         window, prompts = crop_round(prompts.boxes[0], prompts)
         image, truth = np.ascontiguousarray(image[window]), truth[window]
-    return graph_of(image), truth, prompts
+    graph = graph_of(image, truth.ndim)
+    if len(prompts.segments) <= MOST_GROUPS:
+        return graph, truth, prompts
+    graph = graph_of(image, truth.ndim, detail_needed(graph, MarkedPixels.of(prompts.marks)))
+    prompts = with_background_spread(graph, prompts, MarkedPixels.of(prompts.marks))
+    touching = touching_labels(graph, MarkedPixels.of(prompts.marks), len(prompts.segments))
+    groups = Grouping.of(prompts, graph.levels[0].spacing, touching).groups
+    return graph, groups[truth], prompts.relabelled(groups)
 
 
-def graph_of(image: np.ndarray) -> CoarseGraph:
-    return CoarseGraph(build_pyramid(as_level(image, 2, None, None), 1), 1)
+def graph_of(image: np.ndarray, axes: int = 2, detail: int = 1) -> CoarseGraph:
+    return CoarseGraph(build_pyramid(as_level(image, axes, None, None), detail), detail)
 
 
 def terms_of(graph: CoarseGraph, prompts: Prompts) -> Terms:
     marks = marks_by_level(prompts.marks, graph.levels)[-1]
     return Terms(graph, place_seeds(graph, marks, MarkedPixels.of(prompts.marks)), prompts)
+
+
+def _with_last_as_ground(case: Case) -> Prompts:
+    ground = int(case.truth.max())
+    return Prompts(case.marks, with_roles(list(range(1, ground + 1)), 1, ground))
 
 
 def _fewer_marks(case: Case) -> Iterator[Posed]:

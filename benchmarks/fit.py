@@ -19,11 +19,12 @@ from scipy import sparse
 
 import segment
 from benchmarks.cases import FOLDER, SETS
+from benchmarks.crowds import SERIES
 from benchmarks.examples import Example, Posed, example, posed_cases
 from benchmarks.measuring import print_table
 from segment.graph.coarse_graph import WEAKEST_EDGE
 from segment.multiscale.coarse import conductances_of, links_of, settled_labels
-from segment.multiscale.posterior import Estimate, posterior_of
+from segment.multiscale.posterior import Estimate, Round, posterior_of
 from segment.multiscale.revision import OPINIONS, network_logits, opinions
 from segment.multiscale.roles import Part
 from segment.multiscale.terms import Named, normalized
@@ -182,7 +183,7 @@ def fold_of(photo: str, folds: int) -> int:
 
 def cross_validated(posed: list[Posed], examples: list[Example], folds: int) -> dict[str, list]:
     """The IoU at full size of each kind of prompts, from weights that never met the photo."""
-    scores: dict[str, list] = {kind: [] for kind, *_ in posed if kind.endswith(tuple(SETS))}
+    scores: dict[str, list] = {kind: [] for kind, *_ in posed if kind.endswith((*SETS, *SERIES))}
     for fold in range(folds):
         with patch.multiple(
             weights, **fit([e for e in examples if fold_of(e.photo, folds) != fold])
@@ -192,6 +193,20 @@ def cross_validated(posed: list[Posed], examples: list[Example], folds: int) -> 
                     labels = segment.segment_image(case.image, prompts).labels
                     scores[kind].append(iou(labels, case.truth))
     return scores
+
+
+def for_parts(fitted: dict, parts: Sequence[Part]) -> dict[str, object]:
+    """The present weights, but for these parts' columns."""
+
+    def merged(present: Round, new: Round) -> Round:
+        return {k: tuple((new if p in parts else present)[k][p] for p in Part) for k in new}
+
+    return {
+        "ROUNDS": [merged(*pair) for pair in zip(weights.ROUNDS, fitted["ROUNDS"], strict=True)],
+        "REVISION": merged(weights.REVISION, fitted["REVISION"]),
+        "BARRIERS": weights.BARRIERS,
+        "LINKS": merged(weights.LINKS, fitted["LINKS"]),
+    }
 
 
 def write(fitted: dict[str, object]) -> None:
@@ -204,7 +219,8 @@ def write(fitted: dict[str, object]) -> None:
 @click.argument("data", type=FOLDER)
 @click.option("--folds", default=2, help="For cross-validation; 0 leaves it out.")
 @click.option("--write", "writing", is_flag=True, help="Fit on all, and replace weights.py.")
-def main(data: Path, folds: int, writing: bool) -> None:
+@click.option("--part", "parts", type=click.Choice(Part), multiple=True, help="Replace only these.")
+def main(data: Path, folds: int, writing: bool, parts: tuple[Part, ...]) -> None:
     with one_blas_thread():
         posed = list(posed_cases(data))
         examples = [example(*one) for one in posed]
@@ -213,7 +229,8 @@ def main(data: Path, folds: int, writing: bool) -> None:
             means = ([kind, f"{np.mean(row):.3f}"] for kind, row in scores.items())
             print_table(["Prompts", f"IoU when left out, {folds} folds"], means)
         if writing:
-            write(fit(examples))
+            fitted = fit(examples)
+            write(for_parts(fitted, parts) if parts else fitted)
 
 
 if __name__ == "__main__":

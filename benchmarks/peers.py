@@ -76,3 +76,13 @@ def watershed(image: np.ndarray, marks: np.ndarray) -> np.ndarray:
 def _unit_range(image: np.ndarray) -> np.ndarray:
     low, high = float(image.min()), float(image.max())
     return (image - low) / (high - low)
+
+
+def divided_threshold(image: np.ndarray, marks: np.ndarray) -> np.ndarray:
+    """The usual recipe for nuclei, as in scikit-image's example. The last label is the ground."""
+    grey = filters.gaussian(image.reshape(*marks.shape, -1).mean(axis=-1), 1)
+    ground = marks.max()
+    seeds, bright = marks * (marks != ground), grey > filters.threshold_otsu(grey)
+    mask = bright ^ (bright[seeds > 0].mean() < bright[marks == ground].mean()) | (seeds > 0)
+    labels = segmentation.watershed(-ndimage.distance_transform_edt(mask), seeds, mask=mask)
+    return np.where(labels > 0, labels, ground)

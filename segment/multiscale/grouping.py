@@ -45,6 +45,18 @@ class Grouping:
         self.groups = np.concatenate([[0], self._assign(touching)]).astype(np.uint8)
         """The group of each label, with 0 for 0."""
 
+    @classmethod
+    def of(
+        cls, prompts: Prompts, spacing: np.ndarray, touching: np.ndarray | None = None
+    ) -> "Grouping":
+        """By the marks. A stated background gets a group to itself."""
+        count, stated = len(prompts.segments), prompts.background
+        apart = np.zeros((count, count), bool) if touching is None else touching.copy()
+        if stated is not None:
+            apart[stated - 1] = apart[:, stated - 1] = True
+        marked = prompts.marks != 0
+        return cls(np.argwhere(marked), prompts.marks[marked], spacing, apart)
+
     def _assign(self, touching: np.ndarray) -> np.ndarray:
         """Each label joins the group whose nearest member is furthest away."""
         from scipy.spatial.distance import cdist
@@ -112,18 +124,13 @@ def solve_in_groups(
     if len(prompts.segments) <= MOST_GROUPS:
         return solve(prompts, log)
     with log.stage("group"):
-        count, stated = len(prompts.segments), prompts.background
-        apart = np.zeros((count, count), bool) if touching is None else touching.copy()
-        if stated is not None:
-            apart[stated - 1] = apart[:, stated - 1] = True
-        marked = prompts.marks != 0
-        grouping = Grouping(np.argwhere(marked), prompts.marks[marked], spacing, apart)
+        grouping = Grouping.of(prompts, spacing, touching)
         grouped = solve(prompts.relabelled(grouping.groups), log)
         members = np.flatnonzero(grouping.groups == grouped.background)
         return replace(
             grouped,
             labels=grouping.ungroup(grouped.labels),
-            background=int(members[0]) if len(members) == 1 else stated,
+            background=int(members[0]) if len(members) == 1 else prompts.background,
             soft=partial(grouping.probabilities, grouped),
         )
 

@@ -24,6 +24,8 @@ class Part(IntEnum):
     UNMARKED_BACKGROUND = 6
     GREY_OBJECT = 7  # Stays near its marks, so not for a volume that is marked on a few slices.
     GREY_BACKGROUND = 8
+    CROWDED_OBJECT = 9  # A group of objects, most often with a dot each.
+    CROWD_BACKGROUND = 10
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,9 @@ def find_roles(
         parts = Part.BOX_BACKGROUND, Part.BOXED_OBJECT
     elif unmarked[background - 1]:
         parts = Part.UNMARKED_BACKGROUND, Part.LONE_OBJECT
-    elif len(graph.colors) == 1 and (crowd or len(graph.level.shape) == 2):
+    elif crowd:
+        parts = Part.CROWD_BACKGROUND, Part.CROWDED_OBJECT
+    elif len(graph.colors) == 1 and len(graph.level.shape) == 2:
         parts = Part.GREY_BACKGROUND, Part.GREY_OBJECT
     else:
         parts = Part.BACKGROUND, Part.OBJECT
