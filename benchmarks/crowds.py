@@ -19,7 +19,7 @@ from benchmarks.measuring import print_table
 from benchmarks.scenes import random_stroke, smooth_noise
 from segment.scoring import iou
 
-SERIES = "nuclei", "tissue"
+_SERIES = "nuclei", "tissue"
 _UNFITTED_SEEDS = range(1000, 1020)
 _SMALLEST = 20  # Pixels. Nobody marks a smaller sliver.
 
@@ -42,13 +42,15 @@ def generated_crowd(seed: int, axes: int) -> Case:
 
 
 def _bodies(shape: tuple[int, ...], count: int, radius: float, random: Generator) -> np.ndarray:
-    places, centres = np.moveaxis(np.indices(shape, np.float32), 0, -1), np.full((1, 1), np.inf)
+    """Each goes to the roomiest of four random places."""
+    places = np.moveaxis(np.indices(shape, np.float32), 0, -1)
+    centres = np.full((1, len(shape)), np.inf)
     lumps = random.uniform(0, 0.15) * smooth_noise(shape, int(max(shape) / radius), random)
     instances, nearest, variety = np.zeros(shape, int), 1 + lumps, random.uniform(0, 0.3)
     for label in range(1, count + 1):
         tries = random.uniform(0, shape, (4, 1, len(shape)))
         centre = tries[np.linalg.norm(tries - centres, axis=-1).min(axis=1).argmax()]
-        centres = np.vstack([np.broadcast_to(centres, (len(centres), len(shape))), centre])
+        centres = np.vstack([centres, centre])
         radii = radius * np.exp(random.normal(0, variety) + random.normal(0, variety, len(shape)))
         turn = np.linalg.qr(random.standard_normal((len(shape),) * 2))[0]
         reach = np.linalg.norm((places - centre) @ (turn / radii), axis=-1)
@@ -57,17 +59,14 @@ def _bodies(shape: tuple[int, ...], count: int, radius: float, random: Generator
 
 
 def _imaged(instances: np.ndarray, radius: float, random: Generator) -> np.ndarray:
-    """The bodies differ from the ground by about 1, in one colour or each in its own."""
-    shape, count, channels = instances.shape, instances.max() + 1, random.choice([1, 1, 3])
-    colors = random.standard_normal((count if channels > 1 and random.random() < 0.4 else 1, 3))
-    colors = colors[:, :channels] / np.linalg.norm(colors[:, :channels], axis=1, keepdims=True)
-    stains = np.exp(random.normal(0, random.uniform(0, 0.5), count))[instances] * (instances > 0)
-    stains *= 1 + random.uniform(0, 0.2) * smooth_noise(shape, int(2 * max(shape) / radius), random)
-    image = stains[..., None] * np.broadcast_to(colors, (count, channels))[instances]
-    blur = radius * random.uniform(0, 0.55) ** 2
-    image = ndimage.gaussian_filter(image, blur, axes=range(len(shape)))
-    image += random.uniform(0, 0.5) ** 2 * smooth_noise(shape, 4, random)[..., None]
-    return image + random.normal(0, random.uniform(0, 0.55) ** 2, image.shape)
+    """In grey. The bodies are all darker or all brighter than the ground, by about 1."""
+    shape, count = instances.shape, instances.max() + 1
+    image = np.exp(random.normal(0, random.uniform(0, 0.5), count))[instances] * (instances > 0)
+    image *= 1 + random.uniform(0, 0.2) * smooth_noise(shape, int(2 * max(shape) / radius), random)
+    image *= random.choice([-1, 1])
+    image = ndimage.gaussian_filter(image, radius * random.random() ** 2 / 3)
+    image += random.random() ** 2 / 4 * smooth_noise(shape, 4, random)
+    return image + random.normal(0, random.random() ** 2 / 3, shape)
 
 
 def _marked(name: str, image: np.ndarray, instances: np.ndarray, random: Generator) -> Case:
@@ -100,7 +99,7 @@ def _mark(body: np.ndarray, style: str, random: Generator) -> np.ndarray:
 @click.argument("data", type=FOLDER)
 def main(data: Path) -> None:
     random = np.random.default_rng(1)
-    crowds = {name: list(real_crowds(data / "alike" / name, random)) for name in SERIES}
+    crowds = {name: list(real_crowds(data / "alike" / name, random)) for name in _SERIES}
     for axes in (2, 3):
         crowds[f"generated, {axes}-D"] = [generated_crowd(seed, axes) for seed in _UNFITTED_SEEDS]
     tools = {

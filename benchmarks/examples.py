@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from benchmarks import crowds
 from benchmarks import prompts as kinds
 from benchmarks.cases import Case, load_sets
 from benchmarks.corrections import corrected, from_start
+from benchmarks.crowds import generated_crowd, real_crowds
 from benchmarks.scenes import generated, random_stroke
 from segment.graph.coarse_graph import CoarseGraph
 from segment.graph.grid import downsample
@@ -28,7 +28,7 @@ from segment.validation import as_level
 _REPEATS = {"grabcut sparse": 4, "grabcut detailed": 4, "voc": 2, "medical": 5, "multi": 5}
 _REPEATS |= {"correcting dots": 2, "box, voc": 2, "matting": 2}
 _REPEATS |= {f"{kind}, grabcut sparse": 4 for kind in ("box", "object strokes", "click")}
-_REPEATS |= {"crowds of nuclei": 3, "crowds of tissue": 3, "generated crowds": 3}
+_REPEATS |= {"nuclei": 4, "generated crowds": 4}
 _GENERATED, _MARKINGS = 80, 3
 
 Posed = tuple[str, Case, Prompts]
@@ -69,17 +69,9 @@ def posed_cases(data: Path) -> Iterator[Posed]:
         yield "generated", case, kinds.strokes(case)
         if case.truth.max() == 2 and random.random() < 0.4:
             yield from (("generated", *rest) for _, *rest in _fewer_marks(case))
-    yield from posed_crowds(data)
-
-
-def posed_crowds(data: Path) -> Iterator[Posed]:
-    random = np.random.default_rng(0)
-    for name in crowds.SERIES * _MARKINGS:
-        for case in crowds.real_crowds(data / "alike" / name, random):
-            yield f"crowds of {name}", case, _with_last_as_ground(case)
-    for seed, axes in product(range(_GENERATED // 2), (2, 3)):
-        case = crowds.generated_crowd(seed, axes)
-        yield "generated crowds", case, _with_last_as_ground(case)
+    for kind, case in _grey_crowds(data, random):
+        ground = int(case.truth.max())
+        yield kind, case, Prompts(case.marks, with_roles(list(range(1, ground + 1)), 1, ground))
 
 
 def example(kind: str, case: Case, prompts: Prompts) -> Example:
@@ -113,9 +105,11 @@ def terms_of(graph: CoarseGraph, prompts: Prompts) -> Terms:
     return Terms(graph, place_seeds(graph, marks, MarkedPixels.of(prompts.marks)), prompts)
 
 
-def _with_last_as_ground(case: Case) -> Prompts:
-    ground = int(case.truth.max())
-    return Prompts(case.marks, with_roles(list(range(1, ground + 1)), 1, ground))
+def _grey_crowds(data: Path, random: np.random.Generator) -> Iterator[tuple[str, Case]]:
+    for _ in range(_MARKINGS):
+        yield from (("nuclei", case) for case in real_crowds(data / "alike" / "nuclei", random))
+    for seed, axes in product(range(_GENERATED // 2), (2, 3)):
+        yield "generated crowds", generated_crowd(seed, axes)
 
 
 def _fewer_marks(case: Case) -> Iterator[Posed]:

@@ -19,7 +19,6 @@ from scipy import sparse
 
 import segment
 from benchmarks.cases import FOLDER, SETS
-from benchmarks.crowds import SERIES
 from benchmarks.examples import Example, Posed, example, posed_cases
 from benchmarks.measuring import print_table
 from segment.graph.coarse_graph import WEAKEST_EDGE
@@ -183,7 +182,7 @@ def fold_of(photo: str, folds: int) -> int:
 
 def cross_validated(posed: list[Posed], examples: list[Example], folds: int) -> dict[str, list]:
     """The IoU at full size of each kind of prompts, from weights that never met the photo."""
-    scores: dict[str, list] = {kind: [] for kind, *_ in posed if kind.endswith((*SETS, *SERIES))}
+    scores: dict[str, list] = {kind: [] for kind, *_ in posed if kind.endswith((*SETS, "nuclei"))}
     for fold in range(folds):
         with patch.multiple(
             weights, **fit([e for e in examples if fold_of(e.photo, folds) != fold])
@@ -195,8 +194,9 @@ def cross_validated(posed: list[Posed], examples: list[Example], folds: int) -> 
     return scores
 
 
-def for_parts(fitted: dict, parts: Sequence[Part]) -> dict[str, object]:
-    """The present weights, but for these parts' columns."""
+def fit_parts(examples: list[Example], parts: Sequence[Part]) -> dict[str, object]:
+    """The present weights, with these parts' columns fitted again."""
+    fitted = fit([e for e in examples if np.isin(e.terms.roles.parts, parts).any()])
 
     def merged(present: Round, new: Round) -> Round:
         return {k: tuple((new if p in parts else present)[k][p] for p in Part) for k in new}
@@ -219,7 +219,7 @@ def write(fitted: dict[str, object]) -> None:
 @click.argument("data", type=FOLDER)
 @click.option("--folds", default=2, help="For cross-validation; 0 leaves it out.")
 @click.option("--write", "writing", is_flag=True, help="Fit on all, and replace weights.py.")
-@click.option("--part", "parts", type=click.Choice(Part), multiple=True, help="Replace only these.")
+@click.option("--part", "parts", type=click.Choice(Part), multiple=True, help="Write only these.")
 def main(data: Path, folds: int, writing: bool, parts: tuple[Part, ...]) -> None:
     with one_blas_thread():
         posed = list(posed_cases(data))
@@ -229,8 +229,7 @@ def main(data: Path, folds: int, writing: bool, parts: tuple[Part, ...]) -> None
             means = ([kind, f"{np.mean(row):.3f}"] for kind, row in scores.items())
             print_table(["Prompts", f"IoU when left out, {folds} folds"], means)
         if writing:
-            fitted = fit(examples)
-            write(for_parts(fitted, parts) if parts else fitted)
+            write(fit_parts(examples, parts) if parts else fit(examples))
 
 
 if __name__ == "__main__":

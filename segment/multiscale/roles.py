@@ -24,7 +24,7 @@ class Part(IntEnum):
     UNMARKED_BACKGROUND = 6
     GREY_OBJECT = 7  # Stays near its marks, so not for a volume that is marked on a few slices.
     GREY_BACKGROUND = 8
-    CROWDED_OBJECT = 9  # A group of objects, most often with a dot each.
+    CROWDED_OBJECT = 9  # Grey too. In colour, objects of several colours fare better as OBJECT.
     CROWD_BACKGROUND = 10
 
 
@@ -71,7 +71,7 @@ def find_roles(
     distances = np.stack([geodesics.from_cells(cells) for cells in sources])
     border_shares = np.mean(distances[:, graph.border].argmin(axis=0) + 1 == labels[:, None], 1)
 
-    crowd = len(labels) >= MOST_GROUPS
+    crowd, grey = len(labels) >= MOST_GROUPS, len(graph.colors) == 1
     if len(labels) == 2:
         lead = _lead(graph, sources, border_shares)
         background = stated or (2 if lead + ROLES.second_label > 0 else 1)
@@ -91,9 +91,9 @@ def find_roles(
         parts = Part.BOX_BACKGROUND, Part.BOXED_OBJECT
     elif unmarked[background - 1]:
         parts = Part.UNMARKED_BACKGROUND, Part.LONE_OBJECT
-    elif crowd:
+    elif grey and crowd:
         parts = Part.CROWD_BACKGROUND, Part.CROWDED_OBJECT
-    elif len(graph.colors) == 1 and len(graph.level.shape) == 2:
+    elif grey and len(graph.level.shape) == 2:
         parts = Part.GREY_BACKGROUND, Part.GREY_OBJECT
     else:
         parts = Part.BACKGROUND, Part.OBJECT
