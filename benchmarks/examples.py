@@ -12,7 +12,7 @@ from benchmarks import prompts as kinds
 from benchmarks.cases import Case, load_sets
 from benchmarks.corrections import corrected, from_start
 from benchmarks.crowds import generated_crowd, real_crowds
-from benchmarks.scenes import generated, random_stroke
+from benchmarks.scenes import generated, scribbled
 from segment.graph.coarse_graph import CoarseGraph
 from segment.graph.grid import downsample
 from segment.graph.pyramid import build_pyramid
@@ -62,7 +62,7 @@ def posed_cases(data: Path) -> Iterator[Posed]:
             if name == "voc":
                 yield "correcting dots", case, _with_dots(case, kinds.strokes(case), random)
             if random.random() < 0.4:
-                yield "random strokes", case, kinds.strokes(_scribbled(case, random))
+                yield "random strokes", case, kinds.strokes(scribbled(case, random))
     for case in _matting_cases(data / "matting"):
         yield "matting", case, kinds.strokes(case)
     for case in map(generated, range(_GENERATED)):
@@ -122,14 +122,6 @@ def _fewer_marks(case: Case) -> Iterator[Posed]:
 def _with_dots(case: Case, prompts: Prompts, random: np.random.Generator) -> Prompts:
     *_, (dotted, _) = islice(corrected(*from_start(case, prompts)), random.integers(2, 7))
     return replace(prompts, strokes=dotted.marks)
-
-
-def _scribbled(case: Case, random: np.random.Generator) -> Case:
-    marks = np.zeros_like(case.marks)
-    for label in range(1, case.marks.max() + 1):
-        for _ in range(random.integers(1, 4) + (label == 2)):
-            marks[random_stroke(case.truth == label, random, random.uniform(0.5, 1))] = label
-    return replace(case, marks=marks)
 
 
 def _matting_cases(folder: Path) -> Iterator[Case]:

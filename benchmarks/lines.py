@@ -1,5 +1,6 @@
 """Vessels, cracks and membranes, from strokes that a script draws loosely along some of them."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,14 +11,16 @@ from scipy import ndimage
 from skimage.morphology import skeletonize
 
 from benchmarks import peers
-from benchmarks.ablation import WITHOUT
+from benchmarks.ablation import WITHOUT, setting
 from benchmarks.accuracy import Tool, ours
-from benchmarks.cases import FOLDER, Case
+from benchmarks.cases import FOLDER, Case, load_set
 from benchmarks.measuring import print_table
-from benchmarks.scenes import random_stroke, smooth_noise
+from benchmarks.scenes import random_stroke, scribbled, smooth_noise
+from segment.multiscale.lines import follow_lines
 from segment.scoring import iou
 
 _SERIES = "vessels", "cracks", "membranes"
+_STROKINGS = 20
 _CORNERS_TOO = np.ones((3, 3), int)
 
 
@@ -45,10 +48,36 @@ def cases_of(series: Path) -> list[Case]:
     return cases
 
 
+def shortened(case: Case, random: np.random.Generator) -> Case:
+    """With three pieces of the object's strokes, each at most a fifth of the picture wide."""
+    strokes, reach = ndimage.label(case.marks == 1, _CORNERS_TOO)[0], case.marks.shape[1] // 10
+    kept = case.marks == 2
+    for place in random.choice(np.argwhere(strokes), 3):
+        window = tuple(slice(max(at - reach, 0), at + reach) for at in place)
+        kept[window] |= strokes[window] == strokes[tuple(place)]
+    return replace(case, marks=case.marks * kept)
+
+
+def mistakes(photos: list[Case], random: np.random.Generator) -> int:
+    """How many of these solid things are taken for lines, under random strokes."""
+    found = []
+
+    def noted(*arguments: object) -> np.ndarray | None:
+        found.append((labels := follow_lines(*arguments)) is not None)
+        return labels
+
+    with setting("multiscale.descent.follow_lines", noted):
+        for photo in photos:
+            ours(photo.image, scribbled(photo, random).marks)
+    return sum(found)
+
+
 @click.command()
 @click.argument("data", type=FOLDER)
 def main(data: Path) -> None:
     sets = [cases_of(data / "alike" / name) for name in _SERIES]
+    random = np.random.default_rng(0)
+    sets += [[shortened(case, random) for case in cases] for cases in sets]
 
     def row(name: str, tool: Tool) -> list[str]:
         scores = ([iou(tool(c.image, c.marks), c.truth) for c in cases] for cases in sets)
@@ -57,7 +86,7 @@ def main(data: Path) -> None:
     with WITHOUT["Following lines"]:
         without = row("The same, without following lines", ours)
     print_table(
-        ["IoU", *_SERIES],
+        ["IoU", *_SERIES, *(f"{name}, short" for name in _SERIES)],
         [
             row("segment", ours),
             without,
@@ -66,6 +95,8 @@ def main(data: Path) -> None:
             row("The strokes themselves", lambda _, marks: np.where(marks == 1, 1, 2)),
         ],
     )
+    photos = _STROKINGS * (load_set(data, "voc") + load_set(data, "grabcut sparse"))
+    print(f"\nTaken for lines: {mistakes(photos, random)} of {len(photos):,} photos")
 
 
 if __name__ == "__main__":

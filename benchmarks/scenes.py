@@ -1,4 +1,6 @@
-"""Generated pictures, so that the fit meets drawings, noise and crowds as well."""
+"""Generated pictures, so that the fit meets drawings and noise as well, and random strokes."""
+
+from dataclasses import replace
 
 import numpy as np
 from scipy import ndimage
@@ -17,6 +19,15 @@ def generated(seed: int, shape: tuple[int, ...] = ()) -> Case:
     for label in range(1, truth.max() + 1):
         marks[random_stroke(truth == label, random, random.choice([0, 0.3, 1]))] = label
     return Case(f"generated {seed}", _painted(truth, random), marks, truth)
+
+
+def scribbled(case: Case, random: np.random.Generator) -> Case:
+    """With a few random strokes in each segment, in place of its own."""
+    marks = np.zeros_like(case.marks)
+    for label in range(1, case.marks.max() + 1):
+        for _ in range(random.integers(1, 4) + (label == 2)):
+            marks[random_stroke(case.truth == label, random, random.uniform(0.5, 1))] = label
+    return replace(case, marks=marks)
 
 
 def random_stroke(region: np.ndarray, random: np.random.Generator, reach: float) -> np.ndarray:
