@@ -52,3 +52,16 @@ def test_brighter_unrelated_channels_do_not_swamp_the_marked_one(place):
     image[..., place] = (truth > 1) + random.normal(0, 0.15, truth.shape)
     labels = segment_image(image, marks).labels
     assert np.mean([overlap(labels == label, truth == label) for label in range(1, 38)]) > 0.93
+
+
+def test_one_voxel_in_each_blurred_ball_of_a_noisy_volume_takes_most_of_it():
+    random, shape = np.random.default_rng(0), (48, 64, 64)
+    truth, marks = np.ones(shape, np.uint8), np.zeros(shape, np.uint8)
+    for label, cell in enumerate(np.ndindex(3, 4, 4), 2):
+        centre = tuple(16 * np.array(cell) + random.integers(7, 10, 3))
+        truth[ball(shape, centre, random.uniform(5, 7.5))], marks[centre] = label, label
+    marks[::16, ::16][truth[::16, ::16] == 1] = 1
+    stains = np.exp(random.normal(0, 0.4, 50)) * (np.arange(50) > 1)
+    image = ndimage.gaussian_filter(stains[truth], 2) + random.normal(0, 0.25, shape)
+    labels = segment_image(image, marks, background=1).labels
+    assert np.mean([overlap(labels == label, truth == label) for label in range(2, 50)]) > 0.55
