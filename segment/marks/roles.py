@@ -14,6 +14,7 @@ _BACKGROUND_NAMES = ("background", "bg", "negative", "false")
 _OBJECT_COLOR_BESIDE = {"red": "green", "black": "white"}
 _MOST_LISTED = 8
 _MOST_PLACES = 20_000
+_CROWD, _WIDER, _LEAST_SPAN = 10, 3, 0.1
 
 
 def named_segment(label: int, name: str) -> Segment:
@@ -67,9 +68,12 @@ def _background(marks: Marks, wanted: int | None) -> tuple[int | None, str]:
         return next(iter(usual), None), ""
     if len(labels) == 1 and wanted:
         return labels[0], ""
-    surrounding, outermost = _layout(marks, labels)
+    places = _places(marks)
+    surrounding, outermost = _layout(places, labels)
     if surrounding:
         chosen, why = surrounding, "surrounds the rest"
+    elif (ground := _ground_of_crowd(places)) in labels:
+        chosen, why = ground, "reaches far wider than the rest"
     else:
         others = [label for label in outermost if label != (wanted or _preferred(marks)[0])]
         chosen, why = [*usual, *others, *labels][0], "is the background by default"
@@ -90,8 +94,8 @@ def _preferred(marks: Marks) -> list[int]:
     return sorted(marks.values, key=lambda at: (rank.get(marks.values[at], 0), marks.values[at]))
 
 
-def _layout(marks: Marks, labels: list[int]) -> tuple[int | None, list[int]]:
-    """The label that clearly surrounds all others, and the labels from the frame inward."""
+def _places(marks: Marks) -> dict[int, np.ndarray]:
+    """Some pixels of each label, (2, m), as shares of the picture's height and width."""
     height, width = marks.array.shape[-2:]
     where = np.flatnonzero(marks.array != 0)
     owners = marks.array.ravel()[where]
@@ -101,6 +105,20 @@ def _layout(marks: Marks, labels: list[int]) -> tuple[int | None, list[int]]:
     for label, own in zip(found.tolist(), np.split(where[order], starts[1:]), strict=True):
         own = np.random.default_rng(0).choice(own, min(len(own), _MOST_PLACES), replace=False)
         places[label] = (np.array([own // width % height, own % width]) + 0.5) / [[height], [width]]
+    return places
+
+
+def _ground_of_crowd(places: dict[int, np.ndarray]) -> int | None:
+    """Among many objects with a small mark each, the one label that has long strokes."""
+    if len(places) < _CROWD:
+        return None
+    spans = {label: float(np.linalg.norm(np.ptp(at, axis=1))) for label, at in places.items()}
+    *_, second, widest = sorted(spans, key=spans.__getitem__)
+    return widest if spans[widest] > max(_WIDER * spans[second], _LEAST_SPAN) else None
+
+
+def _layout(places: dict[int, np.ndarray], labels: list[int]) -> tuple[int | None, list[int]]:
+    """The label that clearly surrounds all others, and the labels from the frame inward."""
     depth = {label: np.minimum(at, 1 - at).min(axis=0).mean() for label, at in places.items()}
     outermost = sorted(labels, key=depth.__getitem__)
     for label in outermost[:_MOST_LISTED]:

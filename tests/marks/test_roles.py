@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from segment.colors import label_color
 from segment.errors import InputError
@@ -122,3 +123,19 @@ def test_a_blank_file_needs_another_prompt(read):
     assert read(paint(None, []), alone=False).prompts.segments == ()
     with pytest.raises(InputError, match="no marks"):
         read(paint(None, []))
+
+
+@pytest.mark.parametrize("ground", [1, 2, 21])
+@pytest.mark.parametrize("rows", [[57], [27, 57, 87]])
+def test_among_many_dots_the_label_with_long_strokes_is_the_background(read, ground, rows):
+    values = np.zeros(SHAPE, np.uint8)
+    values[10::30, 10::40] = np.delete(np.arange(1, 22), ground - 1).reshape(4, 5)
+    values[rows, 20:90] = ground
+    assert roles(read(Image.fromarray(values)))[1] == ground
+
+
+def test_among_many_marks_of_like_size_label_two_stays_the_background(read):
+    values = np.zeros(SHAPE, np.uint8)
+    values[10::30, 10::40] = np.arange(1, 21).reshape(4, 5)
+    values[40, 50:60] = values[40, 50]
+    assert roles(read(Image.fromarray(values)))[1] == 2
