@@ -16,7 +16,7 @@ from benchmarks import peers
 from benchmarks.accuracy import ours
 from benchmarks.cases import FOLDER, Case
 from benchmarks.measuring import print_table
-from benchmarks.scenes import random_stroke, smooth_noise
+from benchmarks.scenes import depth_within, random_stroke, smooth_noise
 from segment.scoring import iou
 
 _SERIES = "nuclei", "tissue"
@@ -89,7 +89,7 @@ def _marked(name: str, image: np.ndarray, instances: np.ndarray, random: Generat
 def _mark(body: np.ndarray, style: str, random: Generator) -> np.ndarray:
     if style == "stroke":
         return random_stroke(body, random, 0.6)
-    depth = ndimage.distance_transform_edt(np.pad(body, 1))[(slice(1, -1),) * body.ndim]
+    depth = depth_within(body)
     mark = np.zeros_like(body)
     mark.flat[random.choice(np.flatnonzero(depth >= 0.7 * depth.max()))] = True
     return mark if style == "pixel" else ndimage.binary_dilation(mark, iterations=2) & body

@@ -17,10 +17,9 @@ from segment.graph.coarse_graph import CoarseGraph
 from segment.graph.grid import downsample
 from segment.graph.pyramid import build_pyramid
 from segment.multiscale.boxes import crop_round
-from segment.multiscale.grouping import MOST_GROUPS, Grouping, touching_labels
+from segment.multiscale.grouping import MOST_GROUPS, Grouping, prepare_crowd
 from segment.multiscale.seeds import MarkedPixels, detail_needed, marks_by_level, place_seeds
 from segment.multiscale.terms import Terms
-from segment.multiscale.tracing import with_background_spread
 from segment.prompts import Prompts, with_roles
 from segment.validation import as_level
 
@@ -89,9 +88,9 @@ def framed(case: Case, prompts: Prompts) -> tuple[CoarseGraph, np.ndarray, Promp
     graph = graph_of(image, truth.ndim)
     if len(prompts.segments) <= MOST_GROUPS:
         return graph, truth, prompts
-    graph = graph_of(image, truth.ndim, detail_needed(graph, MarkedPixels.of(prompts.marks)))
-    prompts = with_background_spread(graph, prompts, MarkedPixels.of(prompts.marks))
-    touching = touching_labels(graph, MarkedPixels.of(prompts.marks), len(prompts.segments))
+    marked = MarkedPixels.of(prompts.marks)
+    graph = graph_of(image, truth.ndim, detail_needed(graph, marked))
+    prompts, touching = prepare_crowd(graph, prompts, marked)
     groups = Grouping.of(prompts, graph.levels[0].spacing, touching).groups
     return graph, groups[truth], prompts.relabelled(groups)
 

@@ -7,6 +7,7 @@ import tifffile
 from scipy import ndimage
 
 from benchmarks.cases import Case
+from benchmarks.scenes import depth_within
 
 Spacing = tuple[float, ...]
 
@@ -67,9 +68,6 @@ def nuclei(folder: Path, name: str) -> Case:
         lines[np.arange(len(truth)) % 8 != 3] = False
     marks[lines & (ndimage.distance_transform_edt(truth == 0) > 2)] = outside
     for label in range(1, outside):
-        inner = ndimage.distance_transform_edt(np.pad(truth == label, 1))[
-            (slice(1, -1),) * truth.ndim
-        ]
-        marks.flat[inner.argmax()] = label
+        marks.flat[depth_within(truth == label).argmax()] = label
     truth[truth == 0] = outside
     return Case(f"nuclei {name}, {outside - 1} dots", image, marks, truth)

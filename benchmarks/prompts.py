@@ -12,6 +12,7 @@ import segment
 from benchmarks import peers
 from benchmarks.cases import FOLDER, Case, load_sets
 from benchmarks.measuring import print_table
+from benchmarks.scenes import depth_within
 from segment.prompts import Box, Point, Prompts, with_roles
 from segment.scoring import iou
 
@@ -27,8 +28,7 @@ def has_one_object(case: Case) -> bool:
 
 def deepest(mask: np.ndarray) -> tuple[int, ...]:
     """The pixel that is furthest from the mask's edge and from the picture's."""
-    depth = ndimage.distance_transform_edt(np.pad(mask, 1))
-    return tuple(int(index) - 1 for index in np.unravel_index(depth.argmax(), depth.shape))
+    return tuple(map(int, np.unravel_index(depth_within(mask).argmax(), mask.shape)))
 
 
 def strokes(case: Case) -> Prompts:

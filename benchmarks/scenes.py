@@ -41,6 +41,11 @@ def random_stroke(region: np.ndarray, random: np.random.Generator, reach: float)
     return ndimage.binary_dilation(stroke & inner) & region
 
 
+def depth_within(mask: np.ndarray) -> np.ndarray:
+    """Each pixel's distance from the mask's edge, or from the picture's."""
+    return ndimage.distance_transform_edt(np.pad(mask, 1))[(slice(1, -1),) * mask.ndim]
+
+
 def smooth_noise(shape: tuple[int, ...], knots: int, random: np.random.Generator) -> np.ndarray:
     coarse = random.standard_normal((knots,) * len(shape))
     return ndimage.zoom(coarse, np.divide(shape, knots), order=2)

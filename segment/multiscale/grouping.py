@@ -13,6 +13,7 @@ from segment.graph.coarse_graph import CoarseGraph
 from segment.graph.geodesics import Geodesics
 from segment.graph.grid import labels_by_component
 from segment.multiscale.seeds import MarkedPixels
+from segment.multiscale.tracing import with_background_spread
 from segment.prompts import Prompts
 from segment.solution import Solution
 from segment.solve_log import SolveLog
@@ -135,7 +136,15 @@ def solve_in_groups(
         )
 
 
-def touching_labels(graph: CoarseGraph, marked: MarkedPixels, count: int) -> np.ndarray:
+def prepare_crowd(
+    graph: CoarseGraph, prompts: Prompts, marked: MarkedPixels
+) -> tuple[Prompts, np.ndarray]:
+    """The prompts with their background spread, and which of their labels then touch."""
+    prompts = with_background_spread(graph, prompts, marked)
+    return prompts, _touching_labels(graph, MarkedPixels.of(prompts.marks), len(prompts.segments))
+
+
+def _touching_labels(graph: CoarseGraph, marked: MarkedPixels, count: int) -> np.ndarray:
     """(k, k): which labels meet, if each cell goes to the marks that are geodesically nearest."""
     cells = graph.cells.searchsorted(graph.level.holding(marked.pixels, graph.levels[0]))
     seeds = np.zeros(len(graph.cells), np.intp)

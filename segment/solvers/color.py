@@ -14,11 +14,10 @@ from segment.graph.resizing import resize_nearest
 from segment.multiscale.boxes import solve_in_boxes
 from segment.multiscale.coarse import partition_marked, partition_unmarked
 from segment.multiscale.descent import Marking, banded_labels, traced_labels
-from segment.multiscale.grouping import MOST_GROUPS, Grouping, solve_in_groups, touching_labels
+from segment.multiscale.grouping import MOST_GROUPS, Grouping, prepare_crowd, solve_in_groups
 from segment.multiscale.revision import as_guide
 from segment.multiscale.seeds import MarkedPixels, detail_needed, marks_by_level, place_seeds
 from segment.multiscale.terms import Terms
-from segment.multiscale.tracing import with_background_spread
 from segment.multiscale.upsampling import upsample_field
 from segment.options import Options
 from segment.prompts import Prompts
@@ -44,9 +43,7 @@ class ColorSolver:
         solver = self._suited_to(marked, prompts.background)
         if len(prompts.segments) <= MOST_GROUPS:
             return solver._solve(prompts, log, marked)
-        prompts = with_background_spread(solver._graph, prompts, marked)
-        marked = MarkedPixels.of(prompts.marks)
-        touching = touching_labels(solver._graph, marked, len(prompts.segments))
+        prompts, touching = prepare_crowd(solver._graph, prompts, marked)
         return solve_in_groups(solver._solve, prompts, self._image.spacing, log, touching)
 
     def without_prompts(self, count: int, log: SolveLog) -> Solution:
