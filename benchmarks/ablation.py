@@ -81,6 +81,9 @@ WITHOUT = {
     "Refitting": coarse(refit=0),
     "Colour links in the band": setting("multiscale.band.BAND", replace(BAND, link=0)),
     "Following thin parts": setting("multiscale.band.follow_thin_parts", lambda *_: None),
+    "The rule for a plain ground": setting(
+        "multiscale.descent.cut_from_plain_ground", lambda *_: None
+    ),
     "Following lines": setting("multiscale.descent.follow_lines", lambda *_: None),
     "Removing islands": setting("multiscale.descent.remove_islands", lambda *_: None),
     "Opening holes": setting("multiscale.descent.with_holes", lambda labels, *_: labels),

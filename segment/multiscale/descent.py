@@ -10,6 +10,7 @@ from segment.graph.coarse_graph import CoarseGraph
 from segment.multiscale.band import refine
 from segment.multiscale.islands import remove_islands, with_holes
 from segment.multiscale.lines import follow_lines
+from segment.multiscale.plain import cut_from_plain_ground
 from segment.multiscale.seeds import MarkedPixels
 from segment.multiscale.tracing import trace
 from segment.prompts import Prompts
@@ -34,11 +35,16 @@ class Marking:
 def traced_labels(
     graph: CoarseGraph, coarse: np.ndarray, marking: Marking, log: SolveLog
 ) -> np.ndarray | None:
-    """Of objects that are too thin for the coarse cells. None for all others."""
+    """Of objects on a plain ground, or too thin for the coarse cells. None for all others."""
     prompts, background, image = marking.prompts, marking.background, graph.levels[0]
+    if ground := marking.ground:
+        labels = cut_from_plain_ground(graph, coarse, marking.pooled[-1], prompts, ground)
+        if labels is not None:
+            return labels
     if (traced := trace(graph, prompts, marking.sample, background)) is None:
-        ground = None if prompts.boxes else marking.ground
-        return follow_lines(graph, coarse, marking.pooled, ground) if ground else None
+        if prompts.boxes or not ground:
+            return None
+        return follow_lines(graph, coarse, marking.pooled, ground)
     # Little is left open, so one band at full size does.
     blocks = replace(graph.level, steps=graph.level.factors)
     labels = refine(coarse, blocks, image, *traced, graph.channels, log, follow=False)

@@ -113,6 +113,34 @@ class TracingParameters:
 
 
 @dataclass(frozen=True)
+class PlainParameters:
+    """When things are cut from a plain ground pixel by pixel, at half their contrast with it.
+
+    Attributes:
+        least_noise: Added to the ground's, for rounding. Brightness runs from 0 to 1.
+        clear: The cut is at least so many times the noise.
+        faint, faintest: A part under the cut counts from these multiples of the noise and the cut.
+        ringing: How many pixels from an edge JPEG disturbs the ground.
+        negligible: A fainter part or a neighbour with this share of the objects is ignored.
+        simple: The least share of the objects that has their main colour, or is thin.
+        crisp: The least share of the outline that is a steep step.
+        alike: Two colours are one within this share of the cut.
+        hollow: In a box, a line round a space of so many times its width is the object's outline.
+    """
+
+    least_noise: float = 0.002
+    clear: float = 5.0
+    faint: float = 1.5
+    faintest: float = 0.04
+    ringing: int = 6
+    negligible: float = 0.02
+    simple: float = 0.85
+    crisp: float = 0.9
+    alike: float = 0.4
+    hollow: float = 40.0
+
+
+@dataclass(frozen=True)
 class LineParameters:
     """When strokes count as drawn along lines.
 
@@ -168,6 +196,7 @@ MARKED_COLORS = FineColorParameters(blur=(0.04, 0.04, 0.04), shadeless=False)
 COLOR = CoarseParameters()
 ROLES = RoleParameters()
 TRACING = TracingParameters()
+PLAIN = PlainParameters()
 LINES = LineParameters()
 ISLANDS = IslandParameters()
 RELEVANCE = RelevanceParameters()

@@ -95,7 +95,9 @@ def test_only_the_box_whose_marks_changed_is_solved_again():
     marks = np.zeros_like(marks)
     marks[100:110, 150:170] = 2
     again = segmenter.segment(marks, boxes=boxes, background=2)
-    assert len(again.solves) < len(first.solves)
+    stages = [[solve.stage for solve in result.solves] for result in (first, again)]
+    assert "full" in stages[0]  # The small box's.
+    assert "full" not in stages[1]
     assert_array_equal(again.labels, segment_image(photo, marks, boxes=boxes, background=2).labels)
 
 
