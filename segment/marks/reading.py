@@ -68,7 +68,7 @@ def read_marks(
                 "paint the object green and the rest red, and save again."
             )
         wanted, apart = (_label_called(marks, text) for text in links)
-        marks = assign_roles(marks, wanted, apart, alone)
+        marks = assign_roles(marks, wanted, apart, alone, photo)
     if stored_shape == photo.shape:
         return marks
     return replace(marks, reading=f"{marks.reading}; scaled from {describe_size(stored_shape)}")

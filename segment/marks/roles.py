@@ -7,11 +7,14 @@ import numpy as np
 
 from segment.colors import color_name
 from segment.errors import InputError
+from segment.io.photos import Photo
+from segment.marks.ground import labels_on_ground
 from segment.marks.marked import Marks
 from segment.prompts import BACKGROUND, OBJECT, Segment, with_roles
 
 _BACKGROUND_NAMES = ("background", "bg", "negative", "false")
 _OBJECT_COLOR_BESIDE = {"red": "green", "black": "white"}
+_BY_DEFAULT = "is the background by default"
 _MOST_LISTED = 8
 _MOST_PLACES = 20_000
 _CROWD, _WIDER, _LEAST_SPAN = 10, 3, 0.1
@@ -23,16 +26,19 @@ def named_segment(label: int, name: str) -> Segment:
     return Segment(label, "background") if is_background else Segment(label, "object", name)
 
 
-def assign_roles(marks: Marks, wanted: int | None, apart: int | None, alone: bool) -> Marks:
+def assign_roles(
+    marks: Marks, wanted: int | None, apart: int | None, alone: bool, photo: Photo | None = None
+) -> Marks:
     """The marks with a role for each segment, and a reading that tells them.
 
     Args:
         wanted, apart: The labels that the user calls the object and the background.
         alone: Whether these marks are all there is, so that they must mark an object.
+        photo: What they are on, which may show the background where they do not.
     """
     if wanted is not None and wanted == apart:
         raise InputError("--must-link and --cannot-link name the same label: change one.")
-    background, why = (apart, "") if apart else _background(marks, wanted)
+    background, why = (apart, "") if apart else _background(marks, wanted, photo)
     objects = [label for label in _preferred(marks) if label != background]
     if alone and not objects:
         value = marks.values[marks.prompts.labels[0]]
@@ -52,34 +58,49 @@ def assign_roles(marks: Marks, wanted: int | None, apart: int | None, alone: boo
     return replace(marks, reading=f"{marks.reading}: {_listing(marks, set(known))}{why}")
 
 
-def _background(marks: Marks, wanted: int | None) -> tuple[int | None, str]:
+def _background(marks: Marks, wanted: int | None, photo: Photo | None) -> tuple[int | None, str]:
     """The marked background, if there is one, and a word on it unless it was stated."""
     labels = [s.label for s in marks.prompts.segments if s.role != "object" and s.label != wanted]
     colors = {label: color_name(color) for label, color in marks.colors.items()}
     if marks.prompts.background in labels:
         return marks.prompts.background, ""
+    usual = [label for value in (0, BACKGROUND) for label in labels if marks.values[label] == value]
+    # Of two labels, the custom is a better sign than the picture, which a close-up may fill.
+    photo = photo if len(marks.values) > 2 or not usual else None
     if (
         BACKGROUND in labels
         and _OBJECT_COLOR_BESIDE.get(colors.get(BACKGROUND, "")) in colors.values()
     ):
-        return BACKGROUND, ""
-    usual = [label for value in (0, BACKGROUND) for label in labels if marks.values[label] == value]
-    if len(marks.values) == 1 or not labels:
+        chosen, why = BACKGROUND, ""
+    elif len(marks.values) == 1 or not labels:
         return next(iter(usual), None), ""
-    if len(labels) == 1 and wanted:
+    elif len(labels) == 1 and wanted:
         return labels[0], ""
+    else:
+        chosen, why = _by_layout(marks, labels, usual, wanted)
+    if photo and why in ("", _BY_DEFAULT):
+        grounded = labels_on_ground(photo, marks.array)
+        if why and grounded == [] and _spans(_places(marks)).get(chosen, 0) < _LEAST_SPAN:
+            return None, "; no mark is on the plain ground, and --cannot-link changes that"
+        if grounded and chosen not in grounded and grounded[0] in labels:
+            chosen, why = grounded[0], "is on the plain ground"
+    value = marks.values[chosen]
+    change = f"--must-link {value} reverses" if len(marks.values) == 2 else "--cannot-link changes"
+    return chosen, why and f"; {value} {why}, and {change} that"
+
+
+def _by_layout(
+    marks: Marks, labels: list[int], usual: list[int], wanted: int | None
+) -> tuple[int, str]:
+    """One of `labels`, and why."""
     places = _places(marks)
     surrounding, outermost = _layout(places, labels)
     if surrounding:
-        chosen, why = surrounding, "surrounds the rest"
-    elif (ground := _ground_of_crowd(places)) in labels:
-        chosen, why = ground, "reaches far wider than the rest"
-    else:
-        others = [label for label in outermost if label != (wanted or _preferred(marks)[0])]
-        chosen, why = [*usual, *others, *labels][0], "is the background by default"
-    value = marks.values[chosen]
-    change = f"--must-link {value} reverses" if len(marks.values) == 2 else "--cannot-link changes"
-    return chosen, f"; {value} {why}, and {change} that"
+        return surrounding, "surrounds the rest"
+    if (ground := _ground_of_crowd(_spans(places))) in labels:
+        return ground, "reaches far wider than the rest"
+    others = [label for label in outermost if label != (wanted or _preferred(marks)[0])]
+    return [*usual, *others, *labels][0], _BY_DEFAULT
 
 
 def _preferred(marks: Marks) -> list[int]:
@@ -108,11 +129,14 @@ def _places(marks: Marks) -> dict[int, np.ndarray]:
     return places
 
 
-def _ground_of_crowd(places: dict[int, np.ndarray]) -> int | None:
+def _spans(places: dict[int, np.ndarray]) -> dict[int, float]:
+    return {label: float(np.linalg.norm(np.ptp(at, axis=1))) for label, at in places.items()}
+
+
+def _ground_of_crowd(spans: dict[int, float]) -> int | None:
     """Among many objects with a small mark each, the one label that has long strokes."""
-    if len(places) < _CROWD:
+    if len(spans) < _CROWD:
         return None
-    spans = {label: float(np.linalg.norm(np.ptp(at, axis=1))) for label, at in places.items()}
     *_, second, widest = sorted(spans, key=spans.__getitem__)
     return widest if spans[widest] > max(_WIDER * spans[second], _LEAST_SPAN) else None
 
