@@ -7,7 +7,7 @@ import numpy as np
 from segment.graph.coarse_graph import CoarseGraph
 from segment.parameters.color import PLAIN
 
-_STAR = np.indices((3, 3)).reshape(2, 1, -1) - 1
+_STAR = np.indices((3, 3)).reshape(2, -1) - 1
 _REFITS = 4
 _LIGHTS = 0.75, 1, 1.33
 
@@ -54,10 +54,11 @@ class PlainGround:
 
         On a shaded thing that is over a `cell` wide, a band places the outline better.
         """
-        contrasts = _lengths(self._offsets(pixels))
+        offsets = self._offsets(pixels)
+        contrasts = _lengths(offsets)
         above, between = pixels[contrasts > cut], pixels[(contrasts > cut / 3) & (contrasts < cut)]
         murky = np.count_nonzero(_lengths(self._around(between, 2)).max(axis=1) < cut)
-        offsets = self._offsets(above)
+        offsets = offsets[:, contrasts > cut]
         flat = _lengths(offsets - np.median(offsets, axis=1, keepdims=True)) < PLAIN.alike * cut
         thin = _lengths(self._around(above, cell)).min(axis=1) < cut / 2
         return bool(murky <= PLAIN.negligible * len(above) and np.mean(flat | thin) > PLAIN.simple)
@@ -82,7 +83,8 @@ class PlainGround:
 
     def strange_share(self, pixels: np.ndarray, known: np.ndarray, cut: float) -> float:
         """The share of these pixels whose ink no known one has, in a little more or less light."""
-        inks = np.hstack([light * self._inks(known) for light in _LIGHTS])
+        seen = self._inks(known)
+        inks = np.hstack([light * seen for light in _LIGHTS])
         gaps = _lengths(self._inks(pixels)[:, :, None] - inks[:, None]).min(axis=1)
         return float(np.mean(gaps > PLAIN.alike * cut))
 
@@ -97,9 +99,7 @@ class PlainGround:
 
     def _around(self, pixels: np.ndarray, reach: int) -> np.ndarray:
         """The offsets at probes round each pixel: (channels, pixels, probes)."""
-        shape, steps = self._image.shape, np.dstack([_STAR * reach, _STAR * (reach // 2)])
-        places = np.array(np.unravel_index(pixels, shape))[..., None] + steps
-        probes = np.ravel_multi_index(tuple(places), shape, mode="clip")
+        probes = self._image.probes(pixels, np.hstack([_STAR * reach, _STAR * (reach // 2)]))
         return self._offsets(probes.ravel()).reshape(len(self._colors), *probes.shape)
 
 

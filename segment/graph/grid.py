@@ -123,6 +123,11 @@ def boundaries(labels: np.ndarray) -> np.ndarray:
     return touching
 
 
+def of_objects(labels: np.ndarray, background: int | None) -> np.ndarray:
+    """The cells that have a label, other than the background's."""
+    return (labels > 0) & (labels != background) if background else labels > 0
+
+
 def bounding_box(mask: np.ndarray, margin: int = 0) -> Index:
     axes = set(range(mask.ndim))
     spans = [np.flatnonzero(mask.any(axis=tuple(axes - {axis}))) for axis in range(mask.ndim)]

@@ -74,6 +74,11 @@ class Level:
         corners = [place - 1 for place in np.unravel_index(cells, self.shape)]
         return self._blocks(corners, (3,) * len(corners))
 
+    def probes(self, cells: np.ndarray, steps: np.ndarray) -> np.ndarray:
+        """The cells at these steps, (axes, j), from each, as far as the edge allows: (m, j)."""
+        places = np.array(np.unravel_index(cells, self.shape))[..., None] + steps[:, None]
+        return np.ravel_multi_index(tuple(places), self.shape, mode="clip")
+
     def _blocks(self, corners: list[np.ndarray], size: Shape) -> tuple[np.ndarray, np.ndarray]:
         """The cells inside, of a block at each corner, and which block each is in."""
         offsets = np.indices(size).reshape(len(size), -1)

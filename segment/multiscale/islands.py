@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from segment.evidence.source import Evidence
-from segment.graph.grid import boundaries, bounding_box
+from segment.graph.grid import boundaries, bounding_box, of_objects
 from segment.graph.pyramid import Level
 from segment.multiscale.seeds import DISPUTED
 from segment.multiscale.terms import lead
@@ -19,7 +19,7 @@ def with_holes(labels: np.ndarray, background: int, level: Level, colors: Eviden
 
     The coarse solve smooths over a hole of a few cells.
     """
-    cells = np.flatnonzero((labels > 0) & (labels != background) & ~boundaries(labels))
+    cells = np.flatnonzero(of_objects(labels, background) & ~boundaries(labels))
     scores, opened = colors.predict(level, cells), labels.copy()
     if len(cells) and len(scores) >= background:
         opened.ravel()[cells[lead(scores, background - 1) > np.log(ISLANDS.odds)]] = background
@@ -43,7 +43,7 @@ def remove_islands(
     """
     if labels.size > _MOST_CELLS:
         return
-    objects = (labels != background) & (labels > 0) if background else labels > 0
+    objects = of_objects(labels, background)
     if not objects.any():
         return
     window = bounding_box(objects, margin=1)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from segment.graph.coarse_graph import CoarseGraph
-from segment.graph.grid import bounding_box, dilate, interpolate, upsample
+from segment.graph.grid import bounding_box, dilate, interpolate, of_objects, upsample
 from segment.graph.ridges import Ridges, alignment, find_ridges
 from segment.parameters.color import LINES, ROLES
 
@@ -27,7 +27,7 @@ def follow_lines(
         return None
 
     def strokes(depth: int) -> np.ndarray:
-        return (pooled[depth] > 0) & (pooled[depth] != background)
+        return of_objects(pooled[depth], background)
 
     length = np.maximum(graph.extents(strokes(-1)) - ROLES.dot, 0).sum()
     # A short stroke may follow a line by chance, so more is asked of it.

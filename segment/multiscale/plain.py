@@ -15,6 +15,7 @@ from segment.graph.grid import (
     dilate,
     downsample_maximum,
     labels_by_component,
+    of_objects,
 )
 from segment.multiscale.gaps import Gaps
 from segment.parameters.color import PLAIN
@@ -34,9 +35,9 @@ def cut_from_plain_ground(
     if coarse.ndim != 2:
         return None
     image, factors, boxed = graph.levels[0], graph.level.factors, bool(prompts.boxes)
-    won, stroked = _of_objects(coarse, background), _of_objects(pooled, background)
+    won, stroked = of_objects(coarse, background), of_objects(pooled, background)
     pointed = (pooled != background if boxed else dilate(stroked)) & graph.level.mask
-    if (found := _ground_and_cut(graph, won, pointed)) is None:
+    if (found := _ground_and_cut(graph, won | pointed, pointed)) is None:
         return None
     ground, cut = found
     bare, standing = ground.bare_and_standing(cut)
@@ -46,7 +47,7 @@ def cut_from_plain_ground(
     window = bounding_box(labels, margin=1)
     gaps = Gaps(labels[window] > 0, bare[window], prompts.marks[window] == background)
     gaps.fill_pinholes(labels[window])
-    objects, painted = labels > 0, _of_objects(prompts.marks, background)
+    objects, painted = labels > 0, of_objects(prompts.marks, background)
     outline, area = objects & boundaries(objects + np.uint8(1)), int(np.count_nonzero(objects))
     reach = max(2, min(factors) // 4)
     if not outline.any() or ground.crisp_share(_some(outline), cut, reach) < PLAIN.crisp:
@@ -63,16 +64,16 @@ def cut_from_plain_ground(
 
 
 def _ground_and_cut(
-    graph: CoarseGraph, won: np.ndarray, pointed: np.ndarray
+    graph: CoarseGraph, likely: np.ndarray, pointed: np.ndarray
 ) -> tuple[PlainGround, float] | None:
-    """From samples of the objects' cells, of those that the prompts point to, and of the rest."""
-    rest = graph.level.mask & ~won & ~pointed
-    near = rest & ndimage.maximum_filter(won | pointed, 2 * _BESIDE + 1)
+    """From samples of the cells: the objects' `likely` ones, those `pointed` to, and the rest."""
+    rest = graph.level.mask & ~likely
+    near = rest & ndimage.maximum_filter(likely, 2 * _BESIDE + 1)
     beside, shown = _pixels_in(graph, near), _pixels_in(graph, pointed)
     if not (len(beside) and len(shown)):
         return None
     ground = PlainGround(graph, beside, _pixels_in(graph, rest))
-    shown = np.append(shown, _pixels_in(graph, won | pointed))
+    shown = np.append(shown, _pixels_in(graph, likely))
     cut = ground.halfway(shown)
     if cut is None or not ground.is_decisive(shown, cut, min(graph.level.factors)):
         return None
@@ -91,10 +92,6 @@ def _flooded(mask: np.ndarray, marks: np.ndarray, background: int, boxed: bool) 
         lowest[inside], highest[inside] = 1, np.maximum(highest[inside], 1)
     owners = highest * (highest != background) * np.all((highest == 0) | (lowest == highest))
     return owners.astype(np.uint8)[components]
-
-
-def _of_objects(labels: np.ndarray, background: int) -> np.ndarray:
-    return (labels > 0) & (labels != background)
 
 
 def _some(mask: np.ndarray) -> np.ndarray:

@@ -130,12 +130,8 @@ def _claims_by_bin(scores: np.ndarray, background: int) -> np.ndarray:
 
 def _thinness(graph: CoarseGraph, pixels: np.ndarray, claims: Claims, background: int) -> float:
     """The share of these pixels that have plain background within a coarse cell's width."""
-    shape = graph.levels[0].shape
     steps = np.diag(graph.level.factors)
-    places = (
-        np.array(np.unravel_index(pixels, shape))[..., None] + np.hstack([steps, -steps])[:, None]
-    )
-    probes = np.ravel_multi_index(tuple(places), shape, mode="clip")
+    probes = graph.levels[0].probes(pixels, np.hstack([steps, -steps]))
     return float(_has(claims(probes.ravel()), background).reshape(probes.shape).any(axis=1).mean())
 
 
