@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from segment.confinement import confine_to_boxes, with_boxes_round_marks
 from segment.errors import InputError
 from segment.graph.pyramid import Level
 from segment.options import Options, Progress
-from segment.prompting import Places, add_prompts, confine_to_boxes, with_boxes_round_marks
+from segment.prompting import Places, add_prompts
 from segment.prompts import Prompts
 from segment.region import Region
 from segment.result import Segmentation
@@ -120,7 +121,9 @@ class Segmenter:
         if self.options.find_all:  # Marks and boxes are only examples, which bind nothing else.
             solution = self._prepared(level).with_prompts(prompts, log)
             return log.result(replace(solution, notes=(*region.notes, *solution.notes)), names)
-        prompts = with_boxes_round_marks(prompts)
+        prompts = with_boxes_round_marks(
+            prompts, lambda unboxed: self._prepared(level).with_prompts(unboxed, log).labels
+        )
         if level.inside is not None and _all_marked(prompts):
             level = replace(level, inside=region.without_unmarked_islands(prompts.marks))
         solution = self._prepared(level).with_prompts(prompts, log)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import count
 
 import numpy as np
-from scipy import ndimage
 
 from segment.errors import InputError
 from segment.prompts import BACKGROUND, OBJECT, Box, Point, Prompts, Segment
@@ -55,40 +54,6 @@ def add_prompts(
     segments.append(replace(known.get(background, Segment(background)), role="background"))
     strokes = _shared_out(given.strokes, objects[0], placed) if len(placed) > 1 else given.strokes
     return Prompts(strokes, tuple(segments), (*given.points, *clicks), every_box)
-
-
-def with_boxes_round_marks(prompts: Prompts) -> Prompts:
-    """Widen each box to hold its object's marks, which is how a tight box is corrected."""
-    extents = ndimage.find_objects(prompts.marks, max(prompts.labels)) if prompts.boxes else []
-    labels = [box.label for box in prompts.boxes]
-
-    def widened(box: Box) -> Box:
-        if (extent := extents[box.label - 1]) is None or labels.count(box.label) > 1:
-            return box
-        start = np.minimum(box.start, [side.start for side in extent])
-        stop = np.maximum(box.stop, [side.stop for side in extent])
-        margins = np.transpose([box.start - start, stop - box.stop])
-        mask = None if box.mask is None else np.pad(box.mask, margins)
-        return Box(box.label, tuple(start.tolist()), tuple(stop.tolist()), mask)
-
-    return replace(prompts, boxes=tuple(map(widened, prompts.boxes))) if extents else prompts
-
-
-def confine_to_boxes(labels: np.ndarray, prompts: Prompts) -> None:
-    """Give the background whatever an object holds outside its boxes, marks aside."""
-    if not prompts.boxes or prompts.background is None:
-        return
-    boxed = {box.label for box in prompts.boxes}
-    for label, extent in enumerate(ndimage.find_objects(labels), start=1):
-        if extent is None or label not in boxed:
-            continue
-        outside = (labels[extent] == label) & (prompts.marks[extent] != label)
-        corner = np.array([side.start for side in extent])
-        for box in (box for box in prompts.boxes if box.label == label):
-            outside[
-                tuple(map(slice, (box.start - corner).clip(0), (box.stop - corner).clip(0)))
-            ] = 0
-        labels[extent][outside] = prompts.background
 
 
 def _background_of(given: Prompts) -> int:
