@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segment.errors import InputError
+from segment.graph.hot_pixels import without_hot_pixels
 from segment.graph.pyramid import Level, full_size
 from segment.limits import MAX_PIXELS, MAX_SEGMENTS
 from segment.prompts import Prompts, Segment, with_roles
@@ -19,9 +20,9 @@ _LARGEST_FOR_TABLE = 1 << 20
 def as_level(
     image: np.ndarray, ndim: int, spacing: Sequence[float] | None, roi: ArrayLike | None
 ) -> Level:
-    """`stored_level`, with only the informative channels, and values that float32 can hold."""
+    """`stored_level` for solving: informative channels, no hot pixels, and float32's range."""
     level = stored_level(image, ndim, spacing, roi)
-    values, inside = level.values, level.inside
+    values, inside = without_hot_pixels(level.values, level.inside), level.inside
     if inside is not None:
         filler = values[np.unravel_index(inside.argmax(), inside.shape)]
         values = np.where(inside[..., None], values, filler)
