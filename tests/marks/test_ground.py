@@ -81,3 +81,16 @@ def test_one_noisy_pixel_marks_the_ground(seed):
     values[200, 160] = 2
     noise = np.random.default_rng(seed).normal(0, 0.05, SHAPE)
     assert labels_on_ground(Photo(discs + noise, SHAPE), values) == [2]
+
+
+def test_a_faint_disc_is_no_ground():
+    _, values, discs = scene((1, 2, 3, 4))
+    image = np.where(ball(SHAPE, CENTRES[1], 14), 0.13, discs)
+    noise = np.random.default_rng(0).normal(0, 0.05, SHAPE)
+    assert labels_on_ground(Photo(image + noise, SHAPE), values) == []
+
+
+def test_the_far_end_of_a_shaded_ground_is_still_the_ground():
+    _, values, discs = scene((1, 3, 4))
+    values[200:220, -3:] = 2
+    assert labels_on_ground(Photo(discs + np.linspace(0, 0.2, SHAPE[1]), SHAPE), values) == [2]
