@@ -86,6 +86,9 @@ WITHOUT = {
     ),
     "Following lines": setting("multiscale.descent.follow_lines", lambda *_: None),
     "Removing islands": setting("multiscale.descent.remove_islands", lambda *_: None),
+    "Reclaiming overruled parts": setting(
+        "multiscale.coarse.reclaimed_cells", lambda _, labels, __: labels < 0
+    ),
     "Opening holes": setting("multiscale.descent.with_holes", lambda labels, *_: labels),
     "Solving the band": setting("multiscale.band.solve_band", unchanged),
 }

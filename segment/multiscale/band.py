@@ -10,7 +10,11 @@ from segment.graph.coarse_graph import edge_weights, relative
 from segment.graph.grid import Edges, upsample
 from segment.graph.pyramid import Level
 from segment.multiscale.grouping import MOST_GROUPS
-from segment.multiscale.narrow_band import candidate_labels, follow_thin_parts
+from segment.multiscale.narrow_band import (
+    candidate_labels,
+    follow_thin_parts,
+    without_marked_branches,
+)
 from segment.multiscale.rim import solve_within_rim
 from segment.multiscale.seeds import DISPUTED
 from segment.multiscale.specks import absorb_specks
@@ -45,7 +49,11 @@ def refine(
         fine *= finer.inside
     candidates = candidate_labels(labels, fine, coarser, finer, marks)
     if follow:
+        first = candidates.copy()
         follow_thin_parts(candidates.ravel(), labels, coarser, finer, evidence)
+        if marks is not None:
+            marked = coarser.holding(np.flatnonzero(marks != 0), finer)
+            candidates = without_marked_branches(candidates, first, marked)
     cells = np.flatnonzero(candidates > 0)
     band, owners = coarser.held(cells, finer)
     if marks is not None:

@@ -6,17 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from segment.graph.coarse_graph import CoarseGraph, edge_weights
-from segment.graph.grid import Edges, boundaries
+from segment.graph.grid import boundaries
+from segment.multiscale.overruled import reclaimed_cells
 from segment.multiscale.posterior import Round, posterior_of, weigh_evidence
 from segment.multiscale.revision import network_logits, opinions
-from segment.multiscale.rim import solve_within_rim
+from segment.multiscale.rim import solve_open_cells
 from segment.multiscale.terms import Named, Terms, normalized
 from segment.parameters import weights as fitted
 from segment.solve_log import SolveLog
 from segment.spectral.partition import Partition
 from segment.spectral.random_walk import normalized_cut, split_by_walk
 
-_FAINT = 1e-12  # Keeps cells that no path reaches part of the problem.
 _SURE = 0.995
 _NEARNESS = 2.4
 _WALK_SHARPNESS = 5.0
@@ -43,7 +43,12 @@ def partition_marked(
     links = links_of(terms, posterior, fitted.LINKS)[0]
     with log.stage("solve"):
         settled = settled_labels(terms, posterior)
-        return _solve_open_cells(terms.graph, settled, conductances, links, log), logits
+        partition = solve_open_cells(terms.graph, settled, conductances, links, log)
+        if (claimed := reclaimed_cells(terms, partition.labels, log)).any():
+            settled = np.where(claimed, terms.roles.background or 0, settled)
+            partition = solve_open_cells(terms.graph, settled, conductances, links, log)
+            logits = None if logits is None else logits * ~claimed
+    return partition, logits
 
 
 def settled_labels(terms: Terms, posterior: np.ndarray) -> np.ndarray:
@@ -51,25 +56,6 @@ def settled_labels(terms: Terms, posterior: np.ndarray) -> np.ndarray:
     graph, labels, sure = terms.graph, posterior.argmax(axis=0) + 1, posterior.max(axis=0) > _SURE
     sure &= ~graph.from_grid(boundaries(graph.as_grid(np.where(sure, labels, labels.max() + 1))))
     return np.where(terms.marks > 0, terms.marks, sure * labels)
-
-
-def _solve_open_cells(
-    graph: CoarseGraph, settled: np.ndarray, weights: np.ndarray, links: np.ndarray, log: SolveLog
-) -> Partition:
-    # The solve needs one cell, even where all are settled.
-    cells = np.flatnonzero(settled == 0) if not settled.all() else np.zeros(1, np.intp)
-    count, size = len(links), len(cells)
-    vertices = settled.astype(np.intp) + (size - 1)
-    vertices[cells] = np.arange(size)
-    ends = vertices.take(graph.edges.first), vertices.take(graph.edges.second)
-    first, second = np.minimum(*ends), np.maximum(*ends)
-    inner, rim = second < size, (first < size) & (second >= size)
-    pulls = (second[rim] == size + np.arange(count)[:, None]) * weights[rim]
-    edges, links = Edges(first[inner], second[inner], size + count), links[:, cells] + _FAINT
-    solved = solve_within_rim(edges, weights[inner], links, first[rim], pulls, log.settings())
-    log.record(graph.stage, solved.pairs)
-    partition = solved.by_membership(vertices)
-    return replace(partition, labels=np.where(settled, settled, partition.labels).astype(np.uint8))
 
 
 def conductances_of(terms: Terms, across: Named, barriers: Mapping[str, float]) -> np.ndarray:

@@ -73,7 +73,7 @@ def banded_labels(
         else:
             marks = marking.pooled[depth] if marking else None
             if marking and marking.background and coarser is graph.level:
-                labels = with_holes(labels, marking.background, coarser, colors)
+                labels = with_holes(labels, marking.pooled[-1], marking.background, coarser, colors)
             labels = refine(labels, coarser, finer, marks, colors, channels, log, guide=guide)
             guide = None
         if marking:

@@ -14,15 +14,21 @@ from segment.parameters.color import ISLANDS, IslandParameters
 _MOST_CELLS = 2_000_000
 
 
-def with_holes(labels: np.ndarray, background: int, level: Level, colors: Evidence) -> np.ndarray:
+def with_holes(
+    labels: np.ndarray, marks: np.ndarray, background: int, level: Level, colors: Evidence
+) -> np.ndarray:
     """Gives the background the inner cells that plainly have its colour, for a band to decide.
 
-    The coarse solve smooths over a hole of a few cells.
+    The coarse solve smooths over a hole of a few cells. A patch with an object's mark is no hole.
     """
     cells = np.flatnonzero(of_objects(labels, background) & ~boundaries(labels))
-    scores, opened = colors.predict(level, cells), labels.copy()
-    if len(cells) and len(scores) >= background:
-        opened.ravel()[cells[lead(scores, background - 1) > np.log(ISLANDS.odds)]] = background
+    scores, leads = colors.predict(level, cells), np.zeros(labels.shape, np.float32)
+    if not len(cells) or len(scores) < background:
+        return labels
+    leads.flat[cells], opened = lead(scores, background - 1), labels.copy()
+    if (plain := leads > np.log(ISLANDS.odds)).any():
+        cells = _unmarked_components(leads > 0, of_objects(marks, background), True)[0]
+        opened.flat[cells[plain.take(cells)]] = background
     return opened
 
 

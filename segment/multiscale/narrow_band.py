@@ -4,6 +4,7 @@ A set of labels is a bit mask, in which label l is bit l − 1.
 """
 
 import numpy as np
+from scipy import ndimage
 
 from segment.evidence.source import Evidence
 from segment.graph.grid import boundaries, dilate
@@ -66,3 +67,17 @@ def follow_thin_parts(
         sets = sets[sources[fresh][first]] | _BITS[labels.take(ring)]
         seen[ring] = True
         allowance -= len(ring)
+
+
+def without_marked_branches(
+    followed: np.ndarray, band: np.ndarray, marked: np.ndarray
+) -> np.ndarray:
+    """`followed`, less each branch off the `band` that runs into one of the `marked` cells.
+
+    That is no whisker, but something of the same colour that the user has told apart.
+    """
+    beyond = (followed > 0) & (band == 0)
+    if not beyond.take(marked).any():
+        return followed
+    branches = ndimage.label(beyond, np.ones((3,) * beyond.ndim))[0]
+    return np.where(np.isin(branches, branches.take(marked)) & beyond, 0, followed)

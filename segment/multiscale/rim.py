@@ -1,10 +1,36 @@
 """FAST-GE-2.0 on the cells that are still open. The settled cells round them are their marks."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from segment.graph.coarse_graph import CoarseGraph
 from segment.graph.grid import Edges
+from segment.solve_log import SolveLog
 from segment.spectral.fastge import FastGE
-from segment.spectral.partition import Settings
+from segment.spectral.partition import Partition, Settings
+
+_FAINT = 1e-12  # Keeps cells that no path reaches part of the problem.
+
+
+def solve_open_cells(
+    graph: CoarseGraph, settled: np.ndarray, weights: np.ndarray, links: np.ndarray, log: SolveLog
+) -> Partition:
+    """`settled` is (n,), with 0 on the open cells, and `links` is (k, n)."""
+    # The solve needs one cell, even where all are settled.
+    cells = np.flatnonzero(settled == 0) if not settled.all() else np.zeros(1, np.intp)
+    count, size = len(links), len(cells)
+    vertices = settled.astype(np.intp) + (size - 1)
+    vertices[cells] = np.arange(size)
+    ends = vertices.take(graph.edges.first), vertices.take(graph.edges.second)
+    first, second = np.minimum(*ends), np.maximum(*ends)
+    inner, rim = second < size, (first < size) & (second >= size)
+    pulls = (second[rim] == size + np.arange(count)[:, None]) * weights[rim]
+    edges, links = Edges(first[inner], second[inner], size + count), links[:, cells] + _FAINT
+    solved = solve_within_rim(edges, weights[inner], links, first[rim], pulls, log.settings())
+    log.record(graph.stage, solved.pairs)
+    partition = solved.by_membership(vertices)
+    return replace(partition, labels=np.where(settled, settled, partition.labels).astype(np.uint8))
 
 
 def solve_within_rim(

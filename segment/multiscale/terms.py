@@ -31,7 +31,7 @@ class Terms:
         self._names = np.arange(1, len(roles.parts) + 1)[:, None]
 
         reach = np.float32(graph.cells_across**2) * graph.conductance
-        self._near = EdgeSmoother(graph, reach / 100 * (np.exp(-3 * contrast) + 1e-3))
+        self.near = EdgeSmoother(graph, reach / 100 * (np.exp(-3 * contrast) + 1e-3))
         self._far = EdgeSmoother(graph, reach / 4 * np.exp(-3 * np.sqrt(contrast)))
         # People mark little of the background, so the border lends it colours.
         lent = np.float32(COLOR.border) * roles.is_background * _shares(graph.border)
@@ -131,7 +131,7 @@ class Terms:
         )
         return {
             "appearance": scores,
-            "smooth_appearance": 4 * self._near(normalized(2 * scores)),
+            "smooth_appearance": 4 * self.near(normalized(2 * scores)),
         }
 
 

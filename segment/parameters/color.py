@@ -113,6 +113,29 @@ class TracingParameters:
 
 
 @dataclass(frozen=True)
+class OverruledParameters:
+    """When a mark of the background gets a part that the solve gave to an object.
+
+    Attributes:
+        hemmed: The objects' least share of the cells round it, within the picture's edges.
+        clear: A quarter of the objects' cells stand out by so many times the background's spread.
+        outline: From so many times the mean contrast, a cell is on an outline.
+        depth: The mark lies at least so many cells from one.
+        width: The part is at most so many times as wide as that distance.
+        leak: Draws every cell away from the mark, since a boxed object has no marks to do so.
+        neck: The cut is at most this share of the part's width.
+    """
+
+    hemmed: float = 0.2
+    clear: float = 5.0
+    outline: float = 1.5
+    depth: float = 2.0
+    width: float = 8.0
+    leak: float = 10.0
+    neck: float = 0.8
+
+
+@dataclass(frozen=True)
 class PlainParameters:
     """When things are cut from a plain ground pixel by pixel, at half their contrast with it.
 
@@ -196,6 +219,7 @@ MARKED_COLORS = FineColorParameters(blur=(0.04, 0.04, 0.04), shadeless=False)
 COLOR = CoarseParameters()
 ROLES = RoleParameters()
 TRACING = TracingParameters()
+OVERRULED = OverruledParameters()
 PLAIN = PlainParameters()
 LINES = LineParameters()
 ISLANDS = IslandParameters()
