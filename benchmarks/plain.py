@@ -21,7 +21,7 @@ from segment.scoring import iou
 Random = np.random.Generator
 Sketch = Callable[[ImageDraw.ImageDraw, np.ndarray, Random], None]
 """Draws on a picture of this width and height. The first three inks are the object's."""
-_INK, _PALE, _BLANK, _NEIGHBOUR, _SHADOW = range(1, 6)
+_INK, _PALE, _BLANK, _NEIGHBOUR, _SHADOW, _TWIN = range(1, 7)
 _PROMPTS = "Strokes", "A box", "A click"
 
 
@@ -89,8 +89,16 @@ def with_shadow(pen: ImageDraw.ImageDraw, size: np.ndarray, random: Random) -> N
     pen.ellipse(_box(size, (0.5, 0.5), 0.2), _INK)
 
 
+def with_twin(pen: ImageDraw.ImageDraw, size: np.ndarray, random: Random) -> None:
+    radius, angle = random.uniform(0.05, 0.2) * size.min(), random.uniform(-0.6, 0.6)
+    other, middle = radius * random.uniform(0.6, 1.2), size * (0.35, 0.5)
+    step = (radius + other) * random.uniform(0.92, 0.99) * np.array([np.cos(angle), np.sin(angle)])
+    pen.circle(tuple(middle + step), other, _TWIN)
+    pen.circle(tuple(middle), radius, _INK)
+
+
 SKETCHES: list[Sketch] = [curve, lettering, frame, plate, specks, card]
-SKETCHES += [outlined, with_pale_part, crossed_curve, with_neighbour, with_shadow]
+SKETCHES += [outlined, with_pale_part, crossed_curve, with_neighbour, with_shadow, with_twin]
 
 
 def drawn(sketch: Sketch, seed: int) -> Case:
@@ -110,6 +118,9 @@ def drawn(sketch: Sketch, seed: int) -> Case:
     if sketch in (curve, frame) and random.random() < 0.5:
         marks |= ndimage.binary_dilation(marks, iterations=2)
     marks[size[1] // 30 : size[1] // 30 + 4, size[0] // 10 : -size[0] // 10] = 2
+    if sketch is with_twin:
+        twin = ndimage.distance_transform_edt(inks == _TWIN)
+        marks[twin > twin.max() - 4] = 2
     return Case(sketch.__name__, _printed(inks, random), marks, np.where(marks, marks, truth))
 
 
@@ -121,6 +132,7 @@ def _printed(inks: np.ndarray, random: Random) -> np.ndarray:
     ground, ink = random.uniform(205, 255, 3), random.uniform(0, 150, 3)
     neighbour = np.where(ink > 75, ink - 75, ink + 100)
     palette = np.array([ground, ink, ground - random.uniform(15, 40), ground, neighbour, ground])
+    palette = np.vstack([palette, ink])
     shade = ndimage.gaussian_filter(np.float32(inks == _SHADOW), 12) * np.isin(inks, (0, _SHADOW))
     image = np.float32(palette)[inks] * (1 - random.uniform(0.2, 0.7) * shade[..., None])
     image *= 1 - random.choice([0, 0, 0.3]) * _falloff(inks.shape, random)[..., None]
@@ -140,14 +152,16 @@ def _falloff(shape: tuple[int, ...], random: Random) -> np.ndarray:
 
 
 def posed(case: Case) -> dict[str, Prompts]:
-    """A click only for an object in one piece."""
+    """A click only for an object in one piece. A twin needs its dot."""
+    if case.name == with_twin.__name__:
+        return {"Strokes": prompts.strokes(case)}
     kinds = {"Strokes": prompts.strokes(case), "A box": prompts.box(case)}
     return kinds | ({"A click": prompts.one_click(case)} if _pieces(case.truth).max() == 1 else {})
 
 
-def _with_and_without(case: Case, given: Prompts) -> tuple[float, float]:
+def with_and_without(case: Case, given: Prompts) -> tuple[float, float]:
     score = iou(segment_image(case.image, given).labels, case.truth)
-    with WITHOUT["The rule for a plain ground"]:
+    with WITHOUT["The rule for a plain ground"], WITHOUT["Reclaiming overruled parts"]:
         return score, iou(segment_image(case.image, given).labels, case.truth)
 
 
@@ -159,12 +173,12 @@ def main(count: int, seed: int) -> None:
         scores = defaultdict(list)
         for case in (drawn(sketch, seed + number) for number in range(count)):
             for name, given in posed(case).items():
-                scores[name].append(_with_and_without(case, given))
+                scores[name].append(with_and_without(case, given))
         means = {name: np.mean(pairs, axis=0) for name, pairs in scores.items()}
         cells = ("{:.2f} ({:.2f})".format(*means[n]) if n in means else "–" for n in _PROMPTS)
         return [sketch.__name__.replace("_", " ").capitalize(), *cells]
 
-    print_table(["IoU (without the rule)", *_PROMPTS], map(row, SKETCHES))
+    print_table(["IoU (without the rules)", *_PROMPTS], map(row, SKETCHES))
 
 
 if __name__ == "__main__":

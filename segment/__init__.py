@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from segment.pipeline import Segmenter, segment_image
     from segment.result import Segmentation
 
-__version__ = "0.7.0"
+__version__ = "0.8.0"
 __all__ = [
     "Classifier",
     "ConvergenceError",

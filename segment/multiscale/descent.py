@@ -1,6 +1,6 @@
 """Takes the coarse labels to full size: band by band, or at once where marks can be traced."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,25 +11,9 @@ from segment.multiscale.band import refine
 from segment.multiscale.islands import remove_islands, with_holes
 from segment.multiscale.lines import follow_lines
 from segment.multiscale.plain import cut_from_plain_ground
-from segment.multiscale.seeds import MarkedPixels
+from segment.multiscale.seeds import MarkedPixels, Marking
 from segment.multiscale.tracing import trace
-from segment.prompts import Prompts
 from segment.solve_log import SolveLog
-
-
-@dataclass(frozen=True)
-class Marking:
-    """Prompts, their marks on each level, a sample of those, and the background if there is one."""
-
-    prompts: Prompts
-    pooled: list[np.ndarray]
-    sample: MarkedPixels
-    background: int | None
-
-    @property
-    def ground(self) -> int | None:
-        """The stated background, even where it was solved as one more region."""
-        return self.prompts.background or self.background
 
 
 def traced_labels(
@@ -37,14 +21,12 @@ def traced_labels(
 ) -> np.ndarray | None:
     """Of objects on a plain ground, or too thin for the coarse cells. None for all others."""
     prompts, background, image = marking.prompts, marking.background, graph.levels[0]
-    if ground := marking.ground:
-        labels = cut_from_plain_ground(graph, coarse, marking.pooled[-1], prompts, ground)
-        if labels is not None:
-            return labels
+    if (labels := cut_from_plain_ground(graph, coarse, marking)) is not None:
+        return labels
     if (traced := trace(graph, prompts, marking.sample, background)) is None:
-        if prompts.boxes or not ground:
+        if prompts.boxes or not marking.ground:
             return None
-        return follow_lines(graph, coarse, marking.pooled, ground)
+        return follow_lines(graph, coarse, marking.pooled, marking.ground)
     # Little is left open, so one band at full size does.
     blocks = replace(graph.level, steps=graph.level.factors)
     labels = refine(coarse, blocks, image, *traced, graph.channels, log, follow=False)

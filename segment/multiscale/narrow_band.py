@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from segment.evidence.source import Evidence
-from segment.graph.grid import boundaries, dilate
+from segment.graph.grid import boundaries, dilate, smooth
 from segment.graph.pyramid import Level
 from segment.multiscale.grouping import MOST_GROUPS
 
@@ -16,6 +16,7 @@ _BITS[1 : MOST_GROUPS + 1] = 1 << np.arange(MOST_GROUPS)
 _MOST_FOLLOWED = 2  # Times the cells on the boundary, which keeps the band's cost bounded.
 _ALWAYS_FOLLOWED = 5_000
 _FOREIGN_ODDS = 26.0
+_MOSTLY = 0.7  # Of the cells round a mark. A dot that only trims a whisker has fewer in it.
 
 
 def candidate_labels(
@@ -72,12 +73,12 @@ def follow_thin_parts(
 def without_marked_branches(
     followed: np.ndarray, band: np.ndarray, marked: np.ndarray
 ) -> np.ndarray:
-    """`followed`, less each branch off the `band` that runs into one of the `marked` cells.
+    """`followed`, less each branch off the `band` that goes round one of the `marked` cells.
 
     That is no whisker, but something of the same colour that the user has told apart.
     """
     beyond = (followed > 0) & (band == 0)
-    if not beyond.take(marked).any():
+    if not len(marked := marked[smooth(beyond.astype(np.float32)).take(marked) > _MOSTLY]):
         return followed
     branches = ndimage.label(beyond, np.ones((3,) * beyond.ndim))[0]
     return np.where(np.isin(branches, branches.take(marked)) & beyond, 0, followed)

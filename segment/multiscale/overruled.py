@@ -14,6 +14,8 @@ from segment.multiscale.terms import Terms
 from segment.parameters.color import OVERRULED
 from segment.solve_log import SolveLog
 
+_MOST_MARKS = 30  # Each takes a solve.
+
 
 def reclaimed_cells(terms: Terms, labels: np.ndarray, log: SolveLog) -> np.ndarray:
     """The objects' cells that the background's marks should have won: (n,)."""
@@ -28,10 +30,11 @@ def reclaimed_cells(terms: Terms, labels: np.ndarray, log: SolveLog) -> np.ndarr
     if not (hemmed.any() and _stand_clear(graph, objects)):
         return claimed
     depths = _depths(graph, terms.contrast)
-    for number in np.flatnonzero(hemmed) + 1:
+    for number in np.flatnonzero(hemmed)[:_MOST_MARKS] + 1:
         mark = pieces == number
         # A mark by an outline trims it. Only one in the midst of a part means all of that.
-        if (depth := np.median(depths[mark])) >= OVERRULED.depth:
+        depth = np.median(depths[mark])
+        if depth >= OVERRULED.depth and np.count_nonzero(mark) <= OVERRULED.width * depth:
             claimed |= _part_round(terms, mark, objects & ~claimed, depth, log)
     return claimed
 
@@ -70,8 +73,7 @@ def _part_round(
     ratios = (1 + _cuts(graph, weights, order)) / smaller ** (1 - 1 / ndim)
     ratios[smaller < depth**ndim] = np.inf
     part = np.zeros_like(objects)
-    if ratios.min() < OVERRULED.neck:
-        part[order[: ratios.argmin() + 1]] = True
+    part[order[: ratios.argmin() + 1]] = ratios.min() < OVERRULED.neck
     # The mixed cells on its outline go with it.
     wider = dilate(graph.as_grid(part))
     return graph.from_grid(wider & ~dilate(graph.as_grid(objects) & ~wider)) & free

@@ -106,6 +106,8 @@ def _lead(graph: CoarseGraph, sources: np.ndarray, border_shares: np.ndarray) ->
 
     A background's marks lie further out, spread wider, and are nearer to most of the border.
     """
+    if not sources.any(axis=1).all():  # The other's marks cover the whole border.
+        return 0.0
     first, second = (
         ROLES.outward * np.linalg.norm(places, axis=0).mean()
         + np.log(places.var(axis=1).sum() + 1e-2)
@@ -117,7 +119,8 @@ def _lead(graph: CoarseGraph, sources: np.ndarray, border_shares: np.ndarray) ->
 
 def _is_plain(graph: CoarseGraph) -> bool:
     """Whether nearly all of the contrast lies on a few edges, as in a drawing."""
-    return bool(np.quantile(graph.color_contrast, 0.9) < ROLES.plain_contrast)
+    contrast = graph.color_contrast
+    return not len(contrast) or bool(np.quantile(contrast, 0.9) < ROLES.plain_contrast)
 
 
 def _off_centre(graph: CoarseGraph, box: Box) -> np.ndarray:

@@ -9,6 +9,7 @@ from scipy import ndimage
 from segment.graph.coarse_graph import CoarseGraph
 from segment.graph.grid import downsample_maximum
 from segment.graph.pyramid import Level
+from segment.prompts import Prompts
 
 DISPUTED = 255
 """In a coarse level's marks: the cell holds marks of several labels."""
@@ -38,6 +39,21 @@ class MarkedPixels:
         runs = np.split(order, np.cumsum(counts)[:-1])
         kept = np.concatenate([run[:: len(run) // _SAMPLES_PER_LABEL + 1] for run in runs])
         return cls(pixels[kept], labels[kept])
+
+
+@dataclass(frozen=True)
+class Marking:
+    """Prompts, their marks on each level, a sample of those, and the background if there is one."""
+
+    prompts: Prompts
+    pooled: list[np.ndarray]
+    sample: MarkedPixels
+    background: int | None
+
+    @property
+    def ground(self) -> int | None:
+        """The stated background, even where it was solved as one more region."""
+        return self.prompts.background or self.background
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,7 @@ class OverruledParameters:
         clear: A quarter of the objects' cells stand out by so many times the background's spread.
         outline: From so many times the mean contrast, a cell is on an outline.
         depth: The mark lies at least so many cells from one.
-        width: The part is at most so many times as wide as that distance.
+        width: The part's width, and the mark's cells, are at most so many times that distance.
         leak: Draws every cell away from the mark, since a boxed object has no marks to do so.
         neck: The cut is at most this share of the part's width.
     """
@@ -148,6 +148,7 @@ class PlainParameters:
         simple: The least share of the objects that has their main colour, or is thin.
         crisp: The least share of the outline that is a steep step.
         alike: Two colours are one within this share of the cut.
+        turn: Two lines have one ink if their offsets from the ground are within this angle.
         hollow: In a box, a line round a space of so many times its width is the object's outline.
     """
 
@@ -160,6 +161,7 @@ class PlainParameters:
     simple: float = 0.85
     crisp: float = 0.9
     alike: float = 0.4
+    turn: float = 0.3
     hollow: float = 40.0
 
 

@@ -13,10 +13,16 @@ from segment.graph.pyramid import Level, build_pyramid
 from segment.graph.resizing import resize_nearest
 from segment.multiscale.boxes import solve_in_boxes
 from segment.multiscale.coarse import partition_marked, partition_unmarked
-from segment.multiscale.descent import Marking, banded_labels, traced_labels
+from segment.multiscale.descent import banded_labels, traced_labels
 from segment.multiscale.grouping import MOST_GROUPS, Grouping, prepare_crowd, solve_in_groups
 from segment.multiscale.revision import as_guide
-from segment.multiscale.seeds import MarkedPixels, detail_needed, marks_by_level, place_seeds
+from segment.multiscale.seeds import (
+    MarkedPixels,
+    Marking,
+    detail_needed,
+    marks_by_level,
+    place_seeds,
+)
 from segment.multiscale.terms import Terms
 from segment.multiscale.upsampling import upsample_field
 from segment.options import Options

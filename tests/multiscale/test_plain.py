@@ -64,6 +64,41 @@ def test_a_line_does_not_run_on_into_a_thing_of_another_colour():
     assert found[other & ~line].mean() < 0.1
 
 
+def crossing(form):
+    """Two curves and a grid. The first curve lies under the second."""
+    under, over = curve(SHAPE, 4), curve(SHAPE, 4)[::-1]
+    grid = (np.indices(SHAPE) % 100 < 2).any(axis=0)
+    layers = (grid, (170, 170, 170)), (under, (30, 120, 180)), (over, (250, 130, 20))
+    return printed(*layers, form=form), under & ~over, over
+
+
+@pytest.mark.parametrize("form", ["BMP", "JPEG"])
+def test_a_line_is_followed_under_another_and_over_a_grid(form):
+    image, under, _ = crossing(form)
+    assert overlap(cut_out(image, under & rectangle(140, 0, 170, 750)), under) > 0.95
+    rows, columns = np.nonzero(ndimage.binary_erosion(under))
+    clicked = segment_image(image, points=[(columns[0], rows[0])]).labels
+    assert overlap(clicked == 1, under) > 0.95
+
+
+@pytest.mark.parametrize("label", [1, 2, 3])
+def test_a_stroke_on_the_other_line_gives_all_of_that_its_label(label):
+    image, under, over = crossing("BMP")
+    marks = (under + label * over).astype(np.uint8) * rectangle(140, 0, 170, 750)
+    marks[10:14, 100:900] = 2
+    labels, expected = segment_image(image, marks, background=2).labels, under + label * over
+    for wanted in {1, label} - {2}:
+        assert overlap(labels == wanted, expected == wanted) > 0.95
+
+
+def test_a_click_on_the_lettering_of_a_card_takes_the_card():
+    card, letters = rectangle(250, 150, 750, 600), text("Some words\non a card", 40)
+    image = printed((card, (205, 205, 205)), (letters, INK), form="BMP")
+    rows, columns = np.nonzero(ndimage.binary_erosion(letters))
+    labels = segment_image(image, points=[(columns[0], rows[0])]).labels
+    assert (labels[card] == 1).mean() > 0.98
+
+
 @pytest.mark.parametrize("size", [60, 140])
 def test_the_holes_in_boxed_letters_are_open(size):
     letters = text("Baggage 80", size)
