@@ -120,3 +120,10 @@ def test_many_dots_on_the_background_leave_the_border_its_say():
         marks[ball(marks.shape, 15 + 20 * np.array(place), 4)] = 2
     after = segment_image(photo, marks, background=2).labels
     assert overlap(after == 1, before == 1) > 0.9
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("shape", [(1, 1), (2, 3)])
+def test_an_object_that_is_marked_all_over_needs_no_background(shape):
+    marks = np.ones(shape, np.uint8)
+    assert (segment_image(np.zeros(shape), marks).labels == 1).all()
