@@ -78,7 +78,9 @@ def without_marked_branches(
     That is no whisker, but something of the same colour that the user has told apart.
     """
     beyond = (followed > 0) & (band == 0)
-    if not len(marked := marked[smooth(beyond.astype(np.float32)).take(marked) > _MOSTLY]):
+    if len(marked := marked[beyond.take(marked)]):
+        marked = marked[smooth(beyond.astype(np.float32), 4).take(marked) > _MOSTLY]
+    if not len(marked):
         return followed
     branches = ndimage.label(beyond, np.ones((3,) * beyond.ndim))[0]
     return np.where(np.isin(branches, branches.take(marked)) & beyond, 0, followed)

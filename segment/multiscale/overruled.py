@@ -64,9 +64,8 @@ def _part_round(
     weights = edge_weights(terms.contrast, graph.conductance)
     leaks = np.outer([0, OVERRULED.leak / graph.cells_across**2], np.ones(len(mark)))
     walk = solve_open_cells(graph, mark + 2 * (objects & ~free), weights, leaks, log)
-    order = np.argsort(-walk.memberships[0], kind="stable")[
-        : int((OVERRULED.width * depth) ** ndim)
-    ]
+    most = int((OVERRULED.width * depth) ** ndim)
+    order = np.argsort(-walk.memberships[0], kind="stable")[:most]
     left = np.count_nonzero(objects) - np.cumsum(objects[order])
     smaller = np.minimum(np.arange(len(order)), left) + 1
     # A cut grows with a part's width, or with the square of that in a volume.
