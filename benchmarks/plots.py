@@ -65,7 +65,7 @@ def main(count: int, seed: int) -> None:
         return [name, "{:.2f} ({:.2f})".format(*means), "{} ({})".format(*below)]
 
     rows = [row("Strokes", strokes), row("A click", one_click)]
-    print_table(["From (without the rule)", "IoU", f"Below 0.9, of {count}"], rows)
+    print_table(["From (without the rules)", "IoU", f"Below 0.9, of {count}"], rows)
 
 
 if __name__ == "__main__":
