@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
-from segment.graph.grid import Index
+from segment.graph.grid import Index, number_components
 from segment.prompts import BACKGROUND, OBJECT, Box, Prompts, with_roles
 
 _REACH = 2  # Times a mark's distance from its box, so that one just outside changes little.
@@ -53,7 +53,7 @@ def _missed_parts(
     if not (outside & (own := marks[extent] == label)).any():
         return
     aimed = []
-    for where in ndimage.value_indices(_components(own), ignore_value=0).values():
+    for where in ndimage.value_indices(number_components(own), ignore_value=0).values():
         pixels = np.transpose(where)[outside[where]] + corner
         if 2 * len(pixels) > len(where[0]):
             aimed.append(pixels)
@@ -72,7 +72,7 @@ def _part_at(pixels: np.ndarray, found: np.ndarray, boxes: Sequence[Box]) -> np.
     reach = _REACH * np.min([_distances(box, pixels) for box in boxes], axis=0).max()
     corner = np.maximum(pixels.min(axis=0) - reach, 0)
     window = tuple(map(slice, corner, np.minimum(pixels.max(axis=0) + 1 + reach, found.shape)))
-    components = _components(found[window] & _outside(boxes, window))
+    components = number_components(found[window] & _outside(boxes, window))
     return np.argwhere(np.isin(components, components[*(pixels - corner).T])) + corner
 
 
@@ -104,7 +104,3 @@ def _outside(boxes: Sequence[Box], window: Index) -> np.ndarray:
 def _distances(box: Box, pixels: np.ndarray) -> np.ndarray:
     """Along the axis on which each pixel is furthest out: 1 beside the box, and less within it."""
     return np.maximum(box.start - pixels, pixels + 1 - box.stop).max(axis=1)
-
-
-def _components(mask: np.ndarray) -> np.ndarray:
-    return ndimage.label(mask, np.ones((3,) * mask.ndim))[0]

@@ -7,7 +7,14 @@ import numpy as np
 from scipy import ndimage
 
 from segment.graph.channels import Channels, contrast_space
-from segment.graph.grid import axis_offsets, downsample, lattice, neighbours, smooth
+from segment.graph.grid import (
+    axis_offsets,
+    downsample,
+    lattice,
+    neighbours,
+    number_components,
+    smooth,
+)
 from segment.graph.outlines import outline_probabilities, picture_planes
 from segment.graph.pyramid import Level
 from segment.network.inference import predict
@@ -110,7 +117,7 @@ class CoarseGraph:
 
     def extents(self, cells: np.ndarray) -> np.ndarray:
         """Of each connected piece of a mask on the grid, as a share of the picture's width."""
-        pieces = ndimage.find_objects(ndimage.label(cells, np.ones((3,) * cells.ndim))[0])
+        pieces = ndimage.find_objects(number_components(cells))
         return np.array([math.hypot(*cells[box].shape) for box in pieces]) / self.cells_across
 
     def as_grid(self, values: np.ndarray) -> np.ndarray:

@@ -134,6 +134,11 @@ def bounding_box(mask: np.ndarray, margin: int = 0) -> Index:
     return tuple(slice(max(span[0] - margin, 0), span[-1] + 1 + margin) for span in spans)
 
 
+def number_components(mask: np.ndarray) -> np.ndarray:
+    """From 1, with 0 outside the mask. Corners count as touching."""
+    return ndimage.label(mask, np.ones((3,) * mask.ndim))[0]
+
+
 def labels_by_component(
     mask: np.ndarray, places: tuple[np.ndarray, ...], labels: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -170,6 +175,10 @@ class Edges:
     def differences(self, values: np.ndarray) -> np.ndarray:
         """Across each edge, of values that are (..., size)."""
         return values.take(self.first, axis=-1) - values.take(self.second, axis=-1)
+
+    def totals(self, values: np.ndarray) -> np.ndarray:
+        """For each vertex, the sum of its edges' values."""
+        return np.add(*(np.bincount(end, values, self.size) for end in (self.first, self.second)))
 
     def components(self, labels: np.ndarray) -> np.ndarray:
         """Number the connected components of equal label, from 0."""

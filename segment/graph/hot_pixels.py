@@ -3,7 +3,8 @@
 from functools import reduce
 
 import numpy as np
-from scipy import ndimage
+
+from segment.graph.grid import number_components
 
 _RUN = 3  # Neighbouring pixels. Fewer may be faults that meet by chance.
 _FAR = 4  # Times the range. The tip of a sharp bead stays within that.
@@ -48,5 +49,5 @@ def _ranges(pixels: np.ndarray) -> tuple[float, float, float, float]:
 def _lone(far: np.ndarray) -> tuple[np.ndarray, ...]:
     """Where the smallest connected components lie. Larger ones are beads, or lines across rows."""
     pixels = np.flatnonzero(far)
-    components = ndimage.label(far, np.ones((3,) * far.ndim))[0].take(pixels)
+    components = number_components(far).take(pixels)
     return np.unravel_index(pixels[np.bincount(components)[components] < _RUN], far.shape)

@@ -5,11 +5,10 @@ turn it, so an ink is known by the offset's direction.
 """
 
 import numpy as np
-from scipy import ndimage
 
 from segment.evidence.plain_ground import PlainGround, lengths
 from segment.graph.coarse_graph import CoarseGraph
-from segment.graph.grid import labels_by_component, of_objects
+from segment.graph.grid import labels_by_component, number_components, of_objects
 from segment.multiscale.seeds import MarkedPixels
 from segment.parameters.color import PLAIN
 
@@ -45,7 +44,7 @@ class Inks:
         A piece with no mark is an object's if it has that object's ink alone, and is joined to a
         marked line through the mask. All is 0 if any piece has the marks of two labels.
         """
-        everything = ndimage.label(standing, np.ones((3, 3)))[0]
+        everything = number_components(standing)
         seeded = np.zeros(everything.max() + 1, bool)
         seeded[everything[of_objects(marks, self._background) & standing]] = True
         pixels = np.flatnonzero(seeded.take(everything))
@@ -81,6 +80,6 @@ def _strokes(
     cells = graph.level.holding(marked.pixels, graph.levels[0])
     painted = np.zeros(graph.level.shape, bool)
     painted.flat[cells] = True
-    names = 256 * ndimage.label(painted, np.ones((3, 3)))[0].take(cells) + marked.labels
+    names = 256 * number_components(painted).take(cells) + marked.labels
     found = sorted(np.unique(names).tolist(), key=lambda name: name % 256 == background)
     return [(at % 256, marked.pixels[names == at]) for at in found if len(found) <= _MOST_STROKES]

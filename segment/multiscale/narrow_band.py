@@ -4,10 +4,9 @@ A set of labels is a bit mask, in which label l is bit l − 1.
 """
 
 import numpy as np
-from scipy import ndimage
 
 from segment.evidence.source import Evidence
-from segment.graph.grid import boundaries, dilate, smooth
+from segment.graph.grid import boundaries, dilate, number_components, smooth
 from segment.graph.pyramid import Level
 from segment.multiscale.grouping import MOST_GROUPS
 
@@ -82,5 +81,5 @@ def without_marked_branches(
         marked = marked[smooth(beyond.astype(np.float32), 4).take(marked) > _MOSTLY]
     if not len(marked):
         return followed
-    branches = ndimage.label(beyond, np.ones((3,) * beyond.ndim))[0]
+    branches = number_components(beyond)
     return np.where(np.isin(branches, branches.take(marked)) & beyond, 0, followed)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from segment.graph.coarse_graph import CoarseGraph, edge_weights
-from segment.graph.grid import dilate
+from segment.graph.grid import dilate, number_components
 from segment.multiscale.rim import solve_open_cells
 from segment.multiscale.terms import Terms
 from segment.parameters.color import OVERRULED
@@ -23,8 +23,7 @@ def reclaimed_cells(terms: Terms, labels: np.ndarray, log: SolveLog) -> np.ndarr
     objects, claimed = labels != background, np.zeros(len(labels), bool)
     if not background:
         return claimed
-    marks = graph.as_grid(terms.marks == background)
-    pieces = graph.from_grid(ndimage.label(marks, np.ones((3,) * marks.ndim))[0])
+    pieces = graph.from_grid(number_components(graph.as_grid(terms.marks == background)))
     hemmed = np.bincount(pieces, terms.near(objects[None])[0] - OVERRULED.hemmed)[1:] > 0
     # In a cluttered photo, whole limbs would go for a dot that was meant to trim them.
     if not (hemmed.any() and _stand_clear(graph, objects)):
@@ -49,9 +48,7 @@ def _stand_clear(graph: CoarseGraph, objects: np.ndarray) -> bool:
 
 def _depths(graph: CoarseGraph, contrast: np.ndarray) -> np.ndarray:
     """Each cell's distance from an outline, in cells."""
-    edges, level = graph.edges, graph.level
-    ends = edges.first, edges.second
-    totals = np.add(*(np.bincount(end, contrast * graph.conductance, edges.size) for end in ends))
+    level, totals = graph.level, graph.edges.totals(contrast * graph.conductance)
     calm = graph.as_grid(graph.blur(totals) < OVERRULED.outline * 2 * level.conductance.sum())
     return graph.from_grid(ndimage.distance_transform_edt(calm, level.spacing / min(level.spacing)))
 

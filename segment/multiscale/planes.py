@@ -18,7 +18,7 @@ def planes_of(terms: Terms, estimates: Sequence[Estimate], row: int) -> np.ndarr
 
     planes = [
         *graph.planes,
-        _edginess(terms),
+        graph.edges.totals(np.log1p(2 * terms.contrast) / 3),
         priors["margin"] / 2 + 0.5,
         priors["off_centre"] / 2,
         *(terms.roles.parts[row] == kind for kind in _KINDS),
@@ -37,8 +37,3 @@ def planes_of(terms: Terms, estimates: Sequence[Estimate], row: int) -> np.ndarr
         planes.append(0.7 * np.arcsinh(lead(np.log(posterior), row)))
     stack = np.array(np.broadcast_arrays(*planes), np.float32).clip(-LARGEST, LARGEST)
     return np.moveaxis(graph.as_grid(stack), 0, -1)
-
-
-def _edginess(terms: Terms) -> np.ndarray:
-    edges, strengths = terms.graph.edges, np.log1p(2 * terms.contrast) / 3
-    return np.add(*(np.bincount(end, strengths, edges.size) for end in (edges.first, edges.second)))
